@@ -1,0 +1,5 @@
+//! The `ht` command.
+
+pub fn main() -> std::process::ExitCode {
+    std::process::ExitCode::FAILURE
+}

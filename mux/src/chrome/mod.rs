@@ -1,0 +1,1 @@
+//! Everything on screen that is not a pane.
