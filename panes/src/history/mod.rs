@@ -1,0 +1,1 @@
+//! The lines that have scrolled off the top of the main screen.
