@@ -1,1 +1,22 @@
-//! What goes over the socket.
+//! What goes over tau's socket: ids, methods, events and errors, their encoding, and a blocking client.
+
+pub mod client;
+mod error;
+mod event;
+mod geometry;
+mod id;
+pub mod methods;
+mod params;
+pub mod paths;
+pub mod wire;
+
+pub use client::{Client, ClientError};
+pub use error::{ErrorCode, RpcError};
+pub use event::{Event, EventKind};
+pub use geometry::{Axis, Direction, LayoutNode, Placement, Rect, Size};
+pub use id::{SurfaceId, WorkspaceId};
+pub use methods::{Done, Method};
+pub use paths::{config_dir, socket_path, state_dir};
+
+/// The release of tau that this crate belongs to.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

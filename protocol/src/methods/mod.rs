@@ -1,0 +1,128 @@
+//! The table of methods. A method is its params struct, declared in the file of its area and listed here.
+//!
+//! Doc comments on these types are the text of the JSON Schema and of docs/methods.md.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+/// Makes a struct a method: `method!(Ping, "system.ping", reads -> Pong)`, or `changes` if it must not run twice.
+macro_rules! method {
+    ($params:ty, $name:literal, $effect:ident -> $output:ty) => {
+        impl $crate::Method for $params {
+            const NAME: &'static str = $name;
+            const READ_ONLY: bool = method!(@$effect);
+            type Output = $output;
+        }
+    };
+    (@reads) => {
+        true
+    };
+    (@changes) => {
+        false
+    };
+}
+
+pub mod action;
+pub mod client;
+pub mod events;
+pub mod pane;
+pub mod surface;
+pub mod system;
+pub mod workspace;
+
+/// Calls `callback! { Params, Params, … }` with the params type of every method.
+#[macro_export]
+macro_rules! for_each_method {
+    ($callback:ident) => {
+        $callback! {
+            $crate::methods::system::Ping,
+            $crate::methods::system::Version,
+            $crate::methods::system::Identify,
+            $crate::methods::system::Capabilities,
+            $crate::methods::system::Health,
+            $crate::methods::system::Tree,
+            $crate::methods::system::Status,
+            $crate::methods::system::Shutdown,
+
+            $crate::methods::workspace::List,
+            $crate::methods::workspace::Current,
+            $crate::methods::workspace::Create,
+            $crate::methods::workspace::Select,
+            $crate::methods::workspace::Close,
+            $crate::methods::workspace::Rename,
+            $crate::methods::workspace::Next,
+            $crate::methods::workspace::Previous,
+
+            $crate::methods::pane::List,
+
+            $crate::methods::surface::List,
+            $crate::methods::surface::Split,
+            $crate::methods::surface::Spawn,
+            $crate::methods::surface::Close,
+            $crate::methods::surface::Focus,
+            $crate::methods::surface::Rename,
+            $crate::methods::surface::Resize,
+            $crate::methods::surface::ResizeSplit,
+            $crate::methods::surface::Zoom,
+            $crate::methods::surface::Swap,
+            $crate::methods::surface::SendText,
+            $crate::methods::surface::SendKey,
+            $crate::methods::surface::ReadText,
+            $crate::methods::surface::Wait,
+
+            $crate::methods::action::List,
+            $crate::methods::action::Run,
+
+            $crate::methods::events::Subscribe,
+
+            $crate::methods::client::Attach,
+            $crate::methods::client::Resize
+        }
+    };
+}
+
+pub trait Method: Serialize + DeserializeOwned + JsonSchema {
+    const NAME: &'static str;
+    /// Whether the call is safe to repeat after a lost connection.
+    const READ_ONLY: bool;
+    type Output: Serialize + DeserializeOwned + JsonSchema;
+
+    /// The params for repeating the call `elapsed` after it began, if they differ.
+    fn resumed(&self, _elapsed: Duration) -> Option<Self> {
+        None
+    }
+}
+
+/// The result of a method with nothing to report: `"OK"`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Done;
+
+impl Serialize for Done {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str("OK")
+    }
+}
+
+impl<'de> Deserialize<'de> for Done {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        IgnoredAny::deserialize(deserializer).map(|_| Self)
+    }
+}
+
+impl JsonSchema for Done {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        "Done".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "const": "OK" })
+    }
+}

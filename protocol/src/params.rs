@@ -1,0 +1,51 @@
+//! Reading a request's params into a method's struct.
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::RpcError;
+
+pub(crate) fn parse<P: DeserializeOwned>(json: &str) -> Result<P, RpcError> {
+    // serde would also fill a struct from an array, in an order that we do not promise.
+    if json.starts_with('{')
+        && let Ok(params) = serde_json::from_str(json)
+    {
+        return Ok(params);
+    }
+    let members = Members::without_nulls(json)?;
+    serde_json::from_str(&members.json).map_err(|error| members.blame(&error))
+}
+
+/// Params written one member a line, so that an error's line number names the member at fault.
+struct Members {
+    json: String,
+    names: Vec<String>,
+}
+
+impl Members {
+    fn without_nulls(json: &str) -> Result<Self, RpcError> {
+        let mut object = match serde_json::from_str(json) {
+            Ok(Value::Object(object)) => object,
+            Ok(Value::Array(array)) if array.is_empty() => Map::new(),
+            Ok(_) => return Err(RpcError::invalid_params("params must be an object")),
+            Err(error) => return Err(RpcError::invalid_params(format!("params: {error}"))),
+        };
+        object.retain(|_, value| !value.is_null());
+        // The space keeps a parser that has looked one byte ahead on the member's line.
+        let lines: Vec<String> =
+            object.iter().map(|(name, value)| format!("{}:{value} ", Value::from(name.as_str()))).collect();
+        Ok(Self {
+            json: format!("{{{}\n}}", lines.join(",\n")),
+            names: object.into_iter().map(|(name, _)| name).collect(),
+        })
+    }
+
+    fn blame(&self, error: &serde_json::Error) -> RpcError {
+        let text = error.to_string();
+        let cause = text.rsplit_once(" at line ").map_or(text.as_str(), |(cause, _)| cause);
+        match self.names.get(error.line().wrapping_sub(1)) {
+            Some(name) => RpcError::invalid_params(format!("{name}: {cause}")),
+            None => RpcError::invalid_params(cause),
+        }
+    }
+}
