@@ -1,1 +1,13 @@
-//! Split trees.
+//! How a workspace's panes share its area. Pure: the caller supplies the area with each question.
+
+mod arrangement;
+mod border;
+mod preset;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+pub use arrangement::{Arrangement, Fraction, MIN_COLS, MIN_ROWS, Tile};
+pub use border::Border;
+pub use preset::Preset;
+pub use tree::{Axis, MAX_DEPTH, NoRoom, Tree};
