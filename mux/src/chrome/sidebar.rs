@@ -126,7 +126,8 @@ pub fn render(view: &Sidebar, theme: &Theme, area: Rect) -> Buffer {
 
     let mut row = text_area(placement.wordmark);
     canvas.write(&mut row, "τ ", Tone::Accent.style(theme).bold());
-    canvas.write(&mut row, "tau ", Tone::Plain.style(theme).bold());
+    canvas.write(&mut row, "tau", Tone::Plain.style(theme).bold());
+    skip(&mut row, 1);
     canvas.write_right(&mut row, &view.note, Tone::Faint.style(theme));
 
     for (card_area, card) in placement.cards {

@@ -46,7 +46,9 @@ impl Confirm {
         skip_rows(&mut body, question.height);
         let no = skip_right(&mut body, text::width(NO[0]));
         skip_right(&mut body, 1);
-        Placement { frame, lines, question, yes: skip_right(&mut body, text::width(YES[0])), no }
+        // A button that cannot be read must not say yes to a click.
+        let yes = Some(skip_right(&mut body, text::width(YES[0]))).filter(|yes| yes.width == text::width(YES[0]));
+        Placement { frame, lines, question, yes: yes.unwrap_or_default(), no }
     }
 }
 

@@ -56,7 +56,7 @@ impl PaneNumbers {
                 }
             }
             Stroke::Enter => {}
-            Stroke::Nothing => return Outcome::Open,
+            _ if key.is_modifier() => return Outcome::Open,
             _ => return Outcome::Cancelled,
         }
         self.choose(|pane| pane.number == self.typed)
