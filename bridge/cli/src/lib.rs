@@ -1,5 +1,65 @@
-//! The `ht` command.
+//! The `ht` command: finds the verb, parses its arguments and turns its outcome into an exit status.
 
-pub fn main() -> std::process::ExitCode {
-    std::process::ExitCode::FAILURE
+mod failure;
+mod help;
+mod output;
+mod session;
+mod verb;
+mod verbs;
+
+use std::env;
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use failure::{Failure, Outcome};
+pub use help::command_tree;
+use session::Session;
+pub use verb::{Group, Verb};
+pub use verbs::GROUPS;
+
+pub fn main() -> ExitCode {
+    match run(env::args_os().collect()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    }
+}
+
+fn run(mut words: Vec<OsString>) -> Outcome {
+    let Some(position) = verb_position(&words) else {
+        return output::print(help::overview());
+    };
+    let name = words.remove(position);
+    match &*name.to_string_lossy() {
+        "-h" | "--help" => output::print(help::overview()),
+        "-V" | "--version" => output::print(format_args!("ht {}", tau_protocol::VERSION)),
+        "help" => match words.get(position) {
+            Some(name) => output::print(find(&name.to_string_lossy())?.standalone().render_help()),
+            None => output::print(help::overview()),
+        },
+        // Building every verb's parser would cost more than most calls do.
+        name => {
+            let verb = find(name)?;
+            match verb.standalone().try_get_matches_from(words) {
+                Ok(mut matches) => (verb.run)(&mut Session::new(&matches), &mut matches),
+                Err(help) if !help.use_stderr() => output::print(help.to_string().trim_end()),
+                Err(error) => Err(error.into()),
+            }
+        }
+    }
+}
+
+/// The first word that is not one of the options that every verb takes.
+fn verb_position(words: &[OsString]) -> Option<usize> {
+    let mut position = 1;
+    loop {
+        position += match words.get(position)?.as_encoded_bytes() {
+            b"-L" => 2,
+            b"--json" | b"-j" | [b'-', b'L', ..] => 1,
+            _ => return Some(position),
+        };
+    }
+}
+
+fn find(name: &str) -> Result<&'static Verb, Failure> {
+    verbs::all().find(|verb| verb.name == name || verb.aliases.contains(&name)).ok_or_else(|| help::unknown_verb(name))
 }

@@ -1,0 +1,41 @@
+//! Views of the whole verb table. None is built on the way to running a verb.
+
+use clap::Command;
+use clap::error::ContextKind;
+
+use crate::failure::Failure;
+use crate::session::Session;
+use crate::verbs::{self, GROUPS};
+
+const ABOUT: &str = "Drive tau from the command line";
+const EXIT_STATUS: &str = "Exit status: 0 success, 1 error or wrong usage, 2 timeout, 3 refused or cancelled.";
+
+/// Every verb under one command, for man pages and completions.
+pub fn command_tree() -> Command {
+    Command::new("ht")
+        .version(tau_protocol::VERSION)
+        .about(ABOUT)
+        .after_help(EXIT_STATUS)
+        .args(Session::options())
+        .subcommands(verbs::all().map(|verb| verb.command()))
+}
+
+/// The verbs by group, which clap's own help cannot show.
+pub fn overview() -> String {
+    let width = verbs::all().map(|verb| verb.name.len()).max().unwrap_or(0);
+    let mut text = format!("{ABOUT}\n\nUsage: ht [-L NAME] [--json] VERB [ARGUMENTS]\n");
+    for group in GROUPS {
+        text += &format!("\n{}:\n", group.title);
+        for verb in group.verbs {
+            text += &format!("  {:width$}  {}\n", verb.name, verb.summary);
+        }
+    }
+    text + "\n`ht VERB --help` shows a verb's options and examples.\n" + EXIT_STATUS
+}
+
+pub fn unknown_verb(name: &str) -> Failure {
+    let error = command_tree().try_get_matches_from(["ht", name]).err();
+    let similar = error.as_ref().and_then(|error| error.get(ContextKind::SuggestedSubcommand));
+    let suggestion = similar.map(|names| format!("Similar: {names}. ")).unwrap_or_default();
+    Failure::usage(format_args!("Unknown command: {name}\n{suggestion}`ht --help` lists the verbs."))
+}

@@ -1,0 +1,34 @@
+//! Arguments that several verbs share.
+
+use std::path;
+
+use clap::Args;
+use tau_protocol::SurfaceId;
+
+#[derive(Args)]
+pub struct NoArgs {}
+
+#[derive(Args)]
+pub struct OwnSurface {
+    /// The surface; by default the one that ht runs in, else the focused one
+    #[arg(long, value_name = "S")]
+    pub surface: Option<SurfaceId>,
+}
+
+#[derive(Args)]
+pub struct FocusedSurface {
+    /// The surface; by default the focused one
+    #[arg(long, value_name = "S")]
+    pub surface: Option<SurfaceId>,
+}
+
+/// Parses a path for the server, whose working directory is not ours.
+pub fn absolute_path(text: &str) -> Result<String, String> {
+    let path = path::absolute(text).map_err(|error| format!("cannot resolve the path: {error}"))?;
+    path.into_os_string().into_string().map_err(|path| format!("the path {path:?} is not UTF-8"))
+}
+
+/// Parses a pane's share of a split. Checked here too because JSON has no NaN, and would carry it as "absent".
+pub fn ratio(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|ratio| *ratio > 0.0 && *ratio < 1.0).ok_or("a ratio lies between 0 and 1, as in 0.3")
+}

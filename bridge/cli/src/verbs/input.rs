@@ -1,0 +1,113 @@
+//! Verbs that type into a surface.
+
+use std::ffi::OsString;
+use std::io::{self, BufRead, Read};
+
+use clap::Args;
+use tau_protocol::methods::surface::{SendKey, SendText};
+use tau_protocol::wire::MAX_REQUEST_BYTES;
+
+use super::args::FocusedSurface;
+use crate::failure::{Failure, Outcome};
+use crate::session::Session;
+use crate::verb::{Group, verb};
+
+pub const GROUP: Group = Group {
+    title: "Typing",
+    verbs: &[
+        verb!("send", send, "Type text into a surface").examples(&[
+            r"ht send --surface surface:2 'make test\n'",
+            "ht send --literal -- --help",
+            "ht send --paste -",
+        ]),
+        verb!("send-key", send_key, "Press keys in a surface")
+            .examples(&["ht send-key ctrl+c", "ht send-key --surface surface:2 Escape F5 M-Left Enter"]),
+    ],
+};
+
+/// JSON spends up to six bytes on one, and a request must fit in a line.
+const CHUNK_BYTES: u64 = MAX_REQUEST_BYTES as u64 / 8;
+
+#[derive(Args)]
+struct Send {
+    #[command(flatten)]
+    target: FocusedSurface,
+    /// Leave backslashes as they are
+    #[arg(long)]
+    literal: bool,
+    /// Send it as one paste, bracketed if the program asked for that
+    #[arg(long)]
+    paste: bool,
+    /// The text, in which \n and \r are Enter, \t is Tab, \x1b is Escape and \\ is a backslash; or - to send
+    /// standard input unchanged
+    #[arg(allow_negative_numbers = true)]
+    text: OsString,
+}
+
+fn send(session: &mut Session, args: Send) -> Outcome {
+    match args.text.as_encoded_bytes() {
+        b"-" => send_all(session, &args, &mut io::stdin().lock()),
+        mut text if args.literal => send_all(session, &args, &mut text),
+        text => send_all(session, &args, &mut unescape(text).as_slice()),
+    }
+}
+
+fn send_all(session: &mut Session, args: &Send, input: &mut dyn BufRead) -> Outcome {
+    let unreadable = |error| Failure::error(format_args!("cannot read standard input: {error}"));
+    let mut chunk = Vec::new();
+    loop {
+        chunk.clear();
+        let length = input.take(CHUNK_BYTES).read_to_end(&mut chunk).map_err(unreadable)?;
+        let more = length as u64 == CHUNK_BYTES && !input.fill_buf().map_err(unreadable)?.is_empty();
+        let params =
+            SendText { surface_id: args.target.surface, paste: args.paste, more, ..SendText::from_bytes(&chunk) };
+        if !more {
+            return session.show(&params);
+        }
+        session.call(&params)?;
+    }
+}
+
+fn unescape(mut text: &[u8]) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(text.len());
+    loop {
+        let (byte, rest) = match text {
+            [] => return bytes,
+            [b'\\', b'n' | b'r', rest @ ..] => (b'\r', rest),
+            [b'\\', b't', rest @ ..] => (b'\t', rest),
+            [b'\\', b'x', b'1', b'b', rest @ ..] => (0x1b, rest),
+            [b'\\', b'\\', rest @ ..] => (b'\\', rest),
+            [byte, rest @ ..] => (*byte, rest),
+        };
+        bytes.push(byte);
+        text = rest;
+    }
+}
+
+#[derive(Args)]
+struct Keys {
+    #[command(flatten)]
+    target: FocusedSurface,
+    /// Names such as enter, ctrl+c, shift+tab and F5, or tmux's, such as C-c, BSpace and M-Left
+    #[arg(value_name = "KEY", required = true)]
+    keys: Vec<String>,
+}
+
+fn send_key(session: &mut Session, Keys { target, keys }: Keys) -> Outcome {
+    session.show(&SendKey { surface_id: target.surface, key: None, keys })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::unescape;
+
+    #[test]
+    fn known_escapes_are_replaced_and_others_stay() {
+        assert_eq!(unescape(br"a\n\r\t\x1b\q\x41\"), b"a\r\r\t\x1b\\q\\x41\\");
+    }
+
+    #[test]
+    fn an_escaped_backslash_does_not_start_another_escape() {
+        assert_eq!(unescape(br"\\n\\\n"), b"\\n\\\r");
+    }
+}

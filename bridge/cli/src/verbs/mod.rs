@@ -1,0 +1,25 @@
+//! The verb table: a file for each area, in the order of the help.
+
+mod action;
+mod args;
+mod input;
+mod pane;
+mod server;
+mod watch;
+mod workspace;
+
+use crate::verb::{Group, Verb};
+
+pub const GROUPS: &[Group] = &[
+    // From the everyday to the rare.
+    workspace::GROUP,
+    pane::GROUP,
+    input::GROUP,
+    watch::GROUP,
+    action::GROUP,
+    server::GROUP,
+];
+
+pub fn all() -> impl Iterator<Item = &'static Verb> {
+    GROUPS.iter().flat_map(|group| group.verbs)
+}
