@@ -8,6 +8,7 @@ mod id;
 pub mod methods;
 mod params;
 pub mod paths;
+pub mod schema;
 pub mod wire;
 
 pub use client::{Client, ClientError};

@@ -31,13 +31,11 @@ impl Members {
             Err(error) => return Err(RpcError::invalid_params(format!("params: {error}"))),
         };
         object.retain(|_, value| !value.is_null());
-        // The space keeps a parser that has looked one byte ahead on the member's line.
-        let lines: Vec<String> =
-            object.iter().map(|(name, value)| format!("{}:{value} ", Value::from(name.as_str()))).collect();
-        Ok(Self {
-            json: format!("{{{}\n}}", lines.join(",\n")),
-            names: object.into_iter().map(|(name, _)| name).collect(),
-        })
+        let lines: String =
+            object.iter().map(|(name, value)| format!("{}:{value},\n", Value::from(name.as_str()))).collect();
+        // The nameless member is ignored. It keeps a fault in the last real one off the closing line, where serde
+        // reports what is missing.
+        Ok(Self { json: format!("{{{lines}\"\":null}}"), names: object.into_iter().map(|(name, _)| name).collect() })
     }
 
     fn blame(&self, error: &serde_json::Error) -> RpcError {

@@ -1,0 +1,6 @@
+//! The protocol crate through its public interface.
+
+mod client;
+mod params;
+mod reference;
+mod wire;
