@@ -3,6 +3,7 @@
 use std::hash::{BuildHasher, Hash};
 
 use hashbrown::{DefaultHashBuilder, Equivalent, HashTable};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Interner<T> {
@@ -75,5 +76,17 @@ impl<T: Hash + Eq> Interner<T> {
 impl<T: Hash + Eq> Default for Interner<T> {
     fn default() -> Self {
         Self::from_slots(Vec::new())
+    }
+}
+
+impl<T: Serialize> Serialize for Interner<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.slots.serialize(serializer)
+    }
+}
+
+impl<'de, T: Deserialize<'de> + Hash + Eq> Deserialize<'de> for Interner<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Vec::deserialize(deserializer).map(Self::from_slots)
     }
 }

@@ -1,11 +1,16 @@
 //! One row of a screen: its cells, its shell marks, and the edits that keep wide glyphs whole.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
-use crate::cell::Cell;
+use crate::cell::{Cell, CellFlags};
 
 /// A prompt that is redrawn in place repeats its marks; two commands' worth is all a row can mean.
 const MAX_MARKS: usize = 8;
+
+/// Rows grow in steps of this many cells, so that short lines stay small and long ones reallocate rarely.
+const GROWTH: usize = 32;
 
 /// What a shell announced with OSC 133.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,7 +29,7 @@ pub struct Mark {
     pub col: u32,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Row {
     cells: Vec<Cell>,
     marks: Vec<Mark>,
@@ -88,5 +93,181 @@ impl Row {
             self.marks.remove(0);
         }
         self.marks.push(mark);
+    }
+
+    /// Whether it shows no text and carries no mark.
+    pub(crate) fn is_unused(&self) -> bool {
+        self.marks.is_empty() && self.cells.iter().all(|cell| cell.is_space())
+    }
+
+    /// Whether its flags tell the truth and its wide glyphs are whole.
+    pub(crate) fn is_sound(&self, cols: usize) -> bool {
+        let paired = |col: usize| self.cell(col).is_wide() == self.cell(col + 1).is_spacer();
+        self.cells.len() <= cols
+            && (!self.wrapped || self.cells.len() == cols)
+            && self.cells.iter().all(|cell| cell.bits() & !self.seen & !0x7f == 0)
+            && !self.cell(0).is_spacer()
+            && (cols == 1 || (0..self.cells.len()).all(paired))
+    }
+
+    #[inline]
+    pub(crate) fn stamp(&mut self, version: u64) {
+        self.version = version;
+    }
+
+    /// Empties the row and keeps its memory.
+    #[inline]
+    pub(crate) fn clear(&mut self) {
+        self.cells.clear();
+        self.marks.clear();
+        (self.version, self.seen, self.wrapped) = (0, 0, false);
+    }
+
+    /// A wrapped row is always written to its last column.
+    pub(crate) fn wrap(&mut self, cols: usize) {
+        self.pad_to(cols);
+        self.wrapped = true;
+    }
+
+    #[inline]
+    pub(crate) fn end_line(&mut self) {
+        if std::mem::take(&mut self.wrapped)
+            && let Some(last) = self.cells.last_mut()
+        {
+            *last = last.without_flags(CellFlags::WRAP_SPACER);
+        }
+    }
+
+    /// Writes printable ASCII with the style and flags of `template`.
+    #[inline]
+    pub(crate) fn write_ascii(&mut self, col: usize, text: &[u8], template: Cell) {
+        self.seen |= template.bits();
+        self.write(col, text.iter().map(|&byte| template.with_glyph(byte.into())));
+    }
+
+    /// Writes one glyph, and its spacer if `width` is 2.
+    #[inline(always)]
+    pub(crate) fn write_glyph(&mut self, col: usize, cell: Cell, width: usize) {
+        let first = if width == 2 { cell.with_flags(CellFlags::WIDE) } else { cell };
+        let pair = [first, first.spacer()];
+        if col == self.cells.len() {
+            // Pushing both and dropping one costs less than a branch on the width.
+            self.reserve(col + 2);
+            self.cells.extend(pair);
+            self.cells.truncate(col + width);
+            self.seen |= first.bits() | if width == 2 { pair[1].bits() } else { 0 };
+        } else {
+            self.write_cells(col, &pair[..width]);
+        }
+    }
+
+    /// Whether the glyph that ends just before `col` is no cluster, and so cannot end in a joiner.
+    #[inline(always)]
+    pub(crate) fn ends_plainly_at(&self, col: usize) -> bool {
+        let [last, before] = [1, 2].map(|back| self.cell(col.wrapping_sub(back)));
+        !(last.is_cluster() | (last.is_spacer() & before.is_cluster()))
+    }
+
+    /// Writes whole glyphs.
+    #[inline]
+    pub(crate) fn write_cells(&mut self, col: usize, cells: &[Cell]) {
+        self.write(col, cells.iter().copied());
+        self.seen |= cells.iter().fold(0, |seen, cell| seen | cell.bits());
+    }
+
+    #[inline]
+    pub(crate) fn fill(&mut self, cols: Range<usize>, cell: Cell) {
+        if cell == Cell::BLANK && cols.end >= self.cells.len() && !self.wrapped {
+            self.truncate(cols.start);
+        } else {
+            self.seen |= cell.bits();
+            self.write(cols.start, cols.map(|_| cell));
+        }
+    }
+
+    pub(crate) fn fill_unprotected(&mut self, cols: Range<usize>, blank: Cell) {
+        for col in cols {
+            if !self.cell(col).flags().contains(CellFlags::PROTECTED) {
+                self.fill(col..col + 1, blank);
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn truncate(&mut self, cols: usize) {
+        self.end_line();
+        self.split_at(cols);
+        self.cells.truncate(cols);
+        if cols == 0 {
+            self.seen = 0;
+        }
+    }
+
+    /// The cells in `cols`, with a blank for any half of a wide glyph.
+    pub(crate) fn copy(&self, cols: Range<usize>) -> Vec<Cell> {
+        let is_cut = |col: usize, cell: Cell| {
+            cell.is_wrap_spacer() || (cell.is_spacer() && col == cols.start) || (cell.is_wide() && col + 1 == cols.end)
+        };
+        let cells = cols.clone().map(|col| (col, self.cell(col)));
+        cells.map(|(col, cell)| if is_cut(col, cell) { Cell::blank(cell.style()) } else { cell }).collect()
+    }
+
+    /// Moves the cells in `cols` right by `count`; those that leave the range are lost.
+    pub(crate) fn insert(&mut self, cols: Range<usize>, count: usize, blank: Cell) {
+        let count = count.min(cols.len());
+        let kept = self.copy(cols.start..(cols.end - count).min(self.cells.len()));
+        self.fill(cols.start..cols.start + count, blank);
+        if !kept.is_empty() {
+            self.write_cells(cols.start + count, &kept);
+        }
+    }
+
+    /// Moves the cells in `cols` left by `count`; those that leave the range are lost.
+    pub(crate) fn delete(&mut self, cols: Range<usize>, count: usize, blank: Cell) {
+        let count = count.min(cols.len());
+        let kept = self.copy(cols.start + count..cols.end);
+        self.end_line();
+        self.write_cells(cols.start, &kept);
+        self.fill(cols.end - count..cols.end, blank);
+    }
+
+    #[inline(always)]
+    fn write(&mut self, col: usize, cells: impl ExactSizeIterator<Item = Cell>) {
+        let end = col + cells.len();
+        if col < self.cells.len() {
+            self.split_at(col);
+            self.split_at(end);
+        }
+        if end < self.cells.len() {
+            self.cells[col..end].iter_mut().zip(cells).for_each(|(old, new)| *old = new);
+            return;
+        }
+        self.reserve(end);
+        if col > self.cells.len() {
+            self.pad_to(col);
+        }
+        self.cells.truncate(col);
+        self.cells.extend(cells);
+    }
+
+    /// Blanks the wide glyph, if any, whose halves lie on either side of the left edge of `col`.
+    #[inline]
+    fn split_at(&mut self, col: usize) {
+        if self.cell(col).is_spacer() {
+            let blank = Cell::blank(self.cells[col].style());
+            self.cells[col - 1..=col].fill(blank);
+        }
+    }
+
+    #[inline]
+    fn reserve(&mut self, len: usize) {
+        if len > self.cells.capacity() {
+            self.cells.reserve_exact(len.next_multiple_of(GROWTH) - self.cells.len());
+        }
+    }
+
+    fn pad_to(&mut self, len: usize) {
+        self.reserve(len);
+        self.cells.resize(len.max(self.cells.len()), Cell::BLANK);
     }
 }

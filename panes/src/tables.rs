@@ -7,10 +7,13 @@ use crate::cell::{Cell, CellFlags, StyleId};
 use crate::interner::Interner;
 use crate::pen::Pen;
 use crate::style::Style;
-use crate::unicode::width;
+use crate::unicode::{is_one_grapheme, width};
 
 /// Entries allowed beyond twice the live ones. A collection reads both screens, so it must stay rare.
 const SPARE_ENTRIES: usize = 1024;
+
+/// Three times the longest emoji. Marks piled higher than this are dropped.
+const MAX_CLUSTER_BYTES: usize = 128;
 
 /// An OSC 8 hyperlink.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -20,7 +23,7 @@ pub struct Link {
     pub uri: String,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tables {
     styles: Interner<Pen>,
     links: Interner<Link>,
@@ -94,6 +97,23 @@ impl Tables {
         if width(grapheme) == 2 { cell.with_flags(CellFlags::WIDE) } else { cell }
     }
 
+    /// The cell, not yet marked wide, and the width of `base` followed by `next`, if they are one grapheme.
+    pub(crate) fn extend(&mut self, base: Cell, next: char) -> Option<(Cell, usize)> {
+        let narrow = base.without_flags(CellFlags::WIDE);
+        let mut buffer = [0; 4];
+        let start = self.text(&base, &mut buffer);
+        let mut text = String::with_capacity(start.len() + 4);
+        text.push_str(start);
+        text.push(next);
+        if !is_one_grapheme(&text) {
+            return None;
+        }
+        if text.len() > MAX_CLUSTER_BYTES {
+            return Some((narrow, 1 + usize::from(base.is_wide())));
+        }
+        Some((narrow.with_glyph(self.intern_cluster(&text)).with_flags(CellFlags::CLUSTER), width(&text).max(1)))
+    }
+
     #[inline]
     fn pen(&self, id: StyleId) -> Pen {
         self.styles.get(id.0).copied().unwrap_or_default()
@@ -108,13 +128,29 @@ impl Tables {
         self.links.intern(link, || link.clone())
     }
 
-    pub(crate) fn intern_cluster(&mut self, cluster: &str) -> u32 {
+    fn intern_cluster(&mut self, cluster: &str) -> u32 {
         self.clusters.intern(cluster, || cluster.into())
     }
 
     #[inline]
     pub(crate) fn is_full(&self) -> bool {
         self.entries() >= self.collect_at
+    }
+
+    /// Whether everything that `cell` refers to exists.
+    pub(crate) fn knows_cell(&self, cell: Cell) -> bool {
+        let glyph_exists = cell.character().is_some_and(|character| !character.is_control())
+            || (cell.is_cluster() && self.clusters.get(cell.glyph()).is_some());
+        glyph_exists && self.styles.get(cell.style().0).is_some()
+    }
+
+    pub(crate) fn knows_pen(&self, pen: Pen) -> bool {
+        pen.link().is_none_or(|link| self.links.get(link).is_some())
+    }
+
+    pub(crate) fn is_sound(&self) -> bool {
+        self.styles.get(0) == Some(&Pen::default())
+            && self.styles.slots().iter().flatten().all(|&pen| self.knows_pen(pen))
     }
 
     /// Drops everything that neither `cells` nor `pens` refer to.

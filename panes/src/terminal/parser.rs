@@ -1,0 +1,228 @@
+//! Divides output into text, controls, sequences and strings.
+//!
+//! Text, strings and plain control sequences are read here. Any other sequence is gathered and handed to vte
+//! whole, so vte holds no state between calls and a snapshot can be taken at any byte.
+
+use serde::{Deserialize, Serialize};
+
+use super::Terminal;
+use super::params::{Function, Params};
+use super::strings::{ControlString, StringKind};
+
+pub(super) const ESC: u8 = 0x1b;
+pub(super) const CAN: u8 = 0x18;
+pub(super) const SUB: u8 = 0x1a;
+
+/// Room for 32 parameters of any size. A longer sequence is ignored.
+const MAX_SEQUENCE_BYTES: usize = 256;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Parser {
+    pub state: State,
+    /// The unfinished character or sequence.
+    pending: Vec<u8>,
+    /// A synchronized update has just ended.
+    #[serde(skip)]
+    pub frame_ended: bool,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) enum State {
+    #[default]
+    Ground,
+    Character,
+    Sequence,
+    String(ControlString),
+}
+
+impl Parser {
+    pub fn begin_sequence(&mut self) {
+        self.state = State::Sequence;
+        self.pending.clear();
+        self.pending.push(ESC);
+    }
+
+    pub fn is_sound(&self) -> bool {
+        match self.state {
+            State::Character => matches!(decode(&self.pending), Decoded::Incomplete),
+            State::Sequence => self.pending.first() == Some(&ESC),
+            State::Ground | State::String(_) => true,
+        }
+    }
+}
+
+impl Terminal {
+    /// Returns the bytes used: all of them, unless a synchronized update ends first.
+    pub(super) fn parse(&mut self, bytes: &[u8]) -> usize {
+        let mut rest = bytes;
+        self.parser.frame_ended = false;
+        while !rest.is_empty() && !self.parser.frame_ended {
+            let used = match self.parser.state {
+                State::Ground => self.parse_ground(rest),
+                State::Character => self.continue_character(rest[0]),
+                State::Sequence => self.continue_sequence(rest[0]),
+                State::String(_) => self.continue_string(rest),
+            };
+            rest = &rest[used..];
+        }
+        bytes.len() - rest.len()
+    }
+
+    fn parse_ground(&mut self, bytes: &[u8]) -> usize {
+        let mut params = Params::default();
+        let mut rest = bytes;
+        while let Some(&byte) = rest.first() {
+            if matches!(byte, b' '..=b'~') {
+                let text;
+                (text, rest) = rest.split_at(printable_len(rest));
+                self.print_ascii(text);
+            } else if byte == ESC {
+                if let [_, b'[', body @ ..] = rest
+                    && let Some((function, used)) = params.read_plain(body)
+                {
+                    rest = &body[used..];
+                    self.control_sequence(function, &params);
+                    if self.parser.frame_ended {
+                        break;
+                    }
+                } else {
+                    self.parser.begin_sequence();
+                    rest = &rest[1..];
+                    break;
+                }
+            } else if let [b'\r', b'\n', after @ ..] = rest {
+                self.carriage_return();
+                self.line_feed();
+                rest = after;
+            } else if byte.is_ascii() {
+                self.control(byte);
+                rest = &rest[1..];
+            } else if let Decoded::Character(character, used) = decode(rest) {
+                self.print(character);
+                rest = &rest[used..];
+            } else {
+                self.parser.state = State::Character;
+                self.parser.pending = rest.to_vec();
+                return bytes.len();
+            }
+        }
+        bytes.len() - rest.len()
+    }
+
+    fn continue_character(&mut self, byte: u8) -> usize {
+        let before = self.parser.pending.len();
+        self.parser.pending.push(byte);
+        match decode(&self.parser.pending) {
+            Decoded::Incomplete => 1,
+            Decoded::Character(character, used) => {
+                self.parser.state = State::Ground;
+                self.print(character);
+                used - before
+            }
+        }
+    }
+
+    fn continue_sequence(&mut self, byte: u8) -> usize {
+        let parser = &mut self.parser;
+        let is_first = parser.pending.len() == 1;
+        let is_csi = parser.pending.get(1) == Some(&b'[');
+        match byte {
+            ESC => parser.begin_sequence(),
+            CAN | SUB => parser.state = State::Ground,
+            ..b' ' => self.control(byte),
+            0x7f.. => {}
+            _ if is_first && let Some(kind) = StringKind::introduced_by(byte) => {
+                parser.state = State::String(ControlString::new(kind));
+            }
+            _ => {
+                let is_last = if is_csi { byte >= b'@' } else { byte >= b'0' && !(is_first && byte == b'[') };
+                let fits = parser.pending.len() < MAX_SEQUENCE_BYTES;
+                if fits {
+                    parser.pending.push(byte);
+                }
+                if is_last {
+                    parser.state = State::Ground;
+                }
+                if is_last && fits {
+                    let sequence = std::mem::take(&mut parser.pending);
+                    vte::Parser::new().advance(&mut Dispatch(self), &sequence);
+                    self.parser.pending = sequence;
+                }
+            }
+        }
+        1
+    }
+}
+
+struct Dispatch<'a>(&'a mut Terminal);
+
+impl vte::Perform for Dispatch<'_> {
+    fn csi_dispatch(&mut self, params: &vte::Params, intermediates: &[u8], ignore: bool, last: char) {
+        let (marker, intermediate) = match *intermediates {
+            _ if ignore => return,
+            [] => (0, 0),
+            [marker @ b'<'..=b'?'] => (marker, 0),
+            [marker @ b'<'..=b'?', intermediate] => (marker, intermediate),
+            [intermediate] => (0, intermediate),
+            _ => return,
+        };
+        self.0.control_sequence(Function { marker, intermediate, last: last as u8 }, &Params::from_vte(params));
+    }
+
+    fn esc_dispatch(&mut self, intermediates: &[u8], ignore: bool, last: u8) {
+        if !ignore {
+            self.0.escape_sequence(intermediates, last);
+        }
+    }
+}
+
+/// How many bytes at the start are printable ASCII. Reads sixteen at a time.
+#[inline(always)]
+fn printable_len(bytes: &[u8]) -> usize {
+    const ONES: u128 = u128::MAX / 0xff;
+    let (words, tail) = bytes.as_chunks::<16>();
+    for (index, word) in words.iter().enumerate() {
+        let word = u128::from_le_bytes(*word);
+        // A byte's top bit is set if it is below a space or above a tilde. Carries only spoil later bytes.
+        let stops = (word.wrapping_sub(ONES * 0x20) | word.wrapping_add(ONES)) & (ONES * 0x80);
+        if stops != 0 {
+            return index * 16 + stops.trailing_zeros() as usize / 8;
+        }
+    }
+    words.len() * 16 + tail.iter().take_while(|byte| matches!(byte, b' '..=b'~')).count()
+}
+
+enum Decoded {
+    /// With the bytes used. Invalid ones give U+FFFD, as in `String::from_utf8_lossy`.
+    Character(char, usize),
+    Incomplete,
+}
+
+/// Decodes the character at the start of `bytes`, which is not ASCII.
+#[inline(always)]
+fn decode(bytes: &[u8]) -> Decoded {
+    let low = |byte: u8| u32::from(byte & 0x3f);
+    let (code, len, least) = match *bytes {
+        [a @ 0xe0..=0xef, b @ 0x80..=0xbf, c @ 0x80..=0xbf, ..] => {
+            (low(a & 0xf) << 12 | low(b) << 6 | low(c), 3, 0x800)
+        }
+        [a @ 0xc0..=0xdf, b @ 0x80..=0xbf, ..] => (low(a) << 6 | low(b), 2, 0x80),
+        [a @ 0xf0..=0xf7, b @ 0x80..=0xbf, c @ 0x80..=0xbf, d @ 0x80..=0xbf, ..] => {
+            (low(a & 7) << 18 | low(b) << 12 | low(c) << 6 | low(d), 4, 0x1_0000)
+        }
+        _ => return decode_irregular(bytes),
+    };
+    match char::from_u32(code) {
+        Some(character) if code >= least => Decoded::Character(character, len),
+        _ => decode_irregular(bytes),
+    }
+}
+
+#[cold]
+fn decode_irregular(bytes: &[u8]) -> Decoded {
+    match str::from_utf8(&bytes[..bytes.len().min(4)]).map_err(|error| error.error_len()) {
+        Err(None) => Decoded::Incomplete,
+        Err(Some(len)) => Decoded::Character(char::REPLACEMENT_CHARACTER, len),
+        Ok(_) => Decoded::Character(char::REPLACEMENT_CHARACTER, 1),
+    }
+}

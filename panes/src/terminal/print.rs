@@ -1,0 +1,192 @@
+//! Puts text on the screen: ASCII in runs, and other characters one at a time, joined into graphemes.
+
+use super::Terminal;
+use crate::cell::{Cell, CellFlags};
+use crate::unicode::Properties;
+
+impl Terminal {
+    /// `text` is printable ASCII, and not empty.
+    #[inline(always)]
+    pub(super) fn print_ascii(&mut self, text: &[u8]) {
+        let end = self.caret.col + text.len();
+        if end >= self.margins.right || self.caret.pending_wrap || self.modes.insert || self.caret.charsets.translates()
+        {
+            return self.print_ascii_carefully(text);
+        }
+        self.record_ascii(text);
+        let (col, template) = (self.caret.col, self.template());
+        self.edit_row(self.caret.row).write_ascii(col, text, template);
+        self.caret.col = end;
+    }
+
+    #[inline(never)]
+    fn print_ascii_carefully(&mut self, mut text: &[u8]) {
+        if self.caret.charsets.translates() {
+            for &byte in text {
+                let character = self.caret.charsets.translate(byte);
+                self.print_slowly(character);
+            }
+            return;
+        }
+        self.record_ascii(text);
+        let template = self.template();
+        while !text.is_empty() {
+            if self.caret.pending_wrap {
+                self.wrap();
+            }
+            let (col, edge) = (self.caret.col, self.right_edge());
+            let piece;
+            (piece, text) = text.split_at(text.len().min(edge - col));
+            self.make_room(piece.len());
+            self.edit_row(self.caret.row).write_ascii(col, piece, template);
+            self.advance(piece.len(), edge);
+            if !self.modes.autowrap {
+                // The rest would land on the last column, one over another.
+                text = &text[text.len().saturating_sub(1)..];
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn record_ascii(&mut self, text: &[u8]) {
+        self.last_printed = text.last().map(|&byte| byte.into());
+        self.outbox.tap(|tap| tap.push_str(str::from_utf8(text).unwrap_or_default()));
+    }
+
+    #[inline(always)]
+    pub(super) fn print(&mut self, character: char) {
+        let properties = Properties::of(character);
+        let (col, width) = (self.caret.col, properties.width());
+        let is_ordinary = !properties.may_join()
+            && width != 0
+            && col + width < self.margins.right
+            && !(self.caret.pending_wrap || self.modes.insert)
+            && self.screen.grid[self.caret.row].ends_plainly_at(col);
+        if !is_ordinary {
+            return self.print_slowly(character);
+        }
+        self.last_printed = Some(character);
+        self.outbox.tap(|tap| tap.push(character));
+        let cell = self.template().with_glyph(character.into());
+        self.edit_row(self.caret.row).write_glyph(col, cell, width);
+        self.caret.col += width;
+    }
+
+    #[inline(never)]
+    fn print_slowly(&mut self, character: char) {
+        let properties = Properties::of(character);
+        let joined = !character.is_ascii() && self.join(character, properties);
+        if !joined {
+            if properties.width() == 0 {
+                return;
+            }
+            self.last_printed = Some(character);
+            let cell = self.template().with_glyph(character.into());
+            self.put(cell, properties.width());
+        }
+        self.outbox.tap(|tap| tap.push(character));
+    }
+
+    /// REP. More than a screenful only scrolls, so the cost of a few bytes is held to that.
+    pub(super) fn repeat(&mut self, count: usize) {
+        let count = count.min(self.cols * self.rows);
+        match self.last_printed {
+            Some(character @ ' '..='~') => self.print_ascii(&vec![character as u8; count]),
+            Some(character) => (0..count).for_each(|_| self.print_slowly(character)),
+            None => {}
+        }
+    }
+
+    /// Adds `character` to the grapheme before the caret, if it belongs there.
+    fn join(&mut self, character: char, properties: Properties) -> bool {
+        let row = &self.screen.grid[self.caret.row];
+        let Some(mut col) = (self.caret.col + usize::from(self.caret.pending_wrap)).checked_sub(1) else {
+            return false;
+        };
+        col -= usize::from(row.cell(col).is_spacer());
+        let base = row.cell(col);
+        if !(properties.may_join() || base.is_cluster()) || base.is_padding() {
+            return false;
+        }
+        self.collect_if_full();
+        let Some((cluster, width)) = self.tables.extend(base, character) else { return false };
+        if (width == 2) == base.is_wide() {
+            let width = width.min(self.cols);
+            self.edit_row(self.caret.row).write_glyph(col, cluster, width);
+            return true;
+        }
+        // The grapheme's width has changed, so take it back and print it afresh.
+        (self.caret.col, self.caret.pending_wrap) = (col, false);
+        if self.modes.insert {
+            self.delete_cells(1 + usize::from(base.is_wide()));
+        } else {
+            self.edit_row(self.caret.row).write_glyph(col, Cell::blank(base.style()), 1);
+        }
+        self.put(cluster, width);
+        true
+    }
+
+    fn put(&mut self, mut cell: Cell, mut width: usize) {
+        if width > self.cols {
+            // One column holds a wide glyph without its spacer, so that widening finds the text whole.
+            (cell, width) = (cell.with_flags(CellFlags::WIDE), 1);
+        }
+        if self.caret.pending_wrap {
+            self.wrap();
+        }
+        if self.caret.col + width > self.right_edge() {
+            if !self.modes.autowrap {
+                return;
+            }
+            let col = self.caret.col;
+            let filler = if self.wraps_line() { Cell::BLANK.with_flags(CellFlags::WRAP_SPACER) } else { Cell::BLANK };
+            self.edit_row(self.caret.row).write_glyph(col, filler, 1);
+            self.wrap();
+        }
+        let (col, edge) = (self.caret.col, self.right_edge());
+        self.make_room(width);
+        self.edit_row(self.caret.row).write_glyph(col, cell, width);
+        self.advance(width, edge);
+    }
+
+    fn make_room(&mut self, width: usize) {
+        if self.modes.insert {
+            self.insert_cells(width);
+        }
+    }
+
+    fn advance(&mut self, width: usize, edge: usize) {
+        self.caret.pending_wrap = self.caret.col + width == edge;
+        self.caret.col = (self.caret.col + width).min(edge - 1);
+    }
+
+    /// Whether wrapping here continues the line on the row below.
+    fn wraps_line(&self) -> bool {
+        let has_next_row = self.caret.row + 1 < self.rows || self.margins.bottom == self.rows;
+        has_next_row && self.is_full_width()
+    }
+
+    fn wrap(&mut self) {
+        self.caret.pending_wrap = false;
+        if !self.modes.autowrap {
+            return;
+        }
+        if self.wraps_line() {
+            let cols = self.cols;
+            self.edit_row(self.caret.row).wrap(cols);
+        }
+        self.caret.col = self.margins.left;
+        self.index();
+    }
+
+    #[inline(always)]
+    fn template(&mut self) -> Cell {
+        self.template.unwrap_or_else(|| self.make_template())
+    }
+
+    #[inline(never)]
+    fn make_template(&mut self) -> Cell {
+        let flags = if self.caret.protected { CellFlags::PROTECTED } else { CellFlags::empty() };
+        *self.template.insert(Cell::blank(self.tables.intern_pen(self.caret.pen)).with_flags(flags))
+    }
+}

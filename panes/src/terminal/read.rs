@@ -1,0 +1,133 @@
+//! Reads the screen and history as text.
+
+use super::Terminal;
+use crate::cell::{Cell, StyleId};
+use crate::row::Row;
+use crate::sgr_writer::write_sgr;
+use crate::style::Style;
+use crate::tables::{Link, Tables};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ReadOptions {
+    /// Only this many rows, ending at the last with text or at the cursor's, whichever is lower. On the main screen
+    /// they reach into history.
+    pub lines: Option<usize>,
+    /// Start at the oldest line of history. Under a full-screen program, the main screen comes next.
+    pub scrollback: bool,
+    /// Undo wrapping.
+    pub join: bool,
+    /// Keep SGR styles and OSC 8 links. Each line opens and closes its own.
+    pub ansi: bool,
+}
+
+impl Terminal {
+    /// Rows without their trailing blanks, joined by newlines. Blank rows at the end are left out.
+    pub fn read_text(&self, options: ReadOptions) -> String {
+        let grid = &self.screen.grid;
+        let height = match options.lines {
+            Some(_) => {
+                let text_height = grid.iter().rposition(|row| row.cells().iter().any(|cell| !cell.is_space()));
+                text_height.unwrap_or(0).max(self.caret.row) + 1
+            }
+            None => self.rows,
+        };
+        let main = &self.hidden_screen.grid;
+        let main_height = if self.alternate && options.scrollback { main.used_height() } else { 0 };
+        let wanted = options.lines.unwrap_or(usize::MAX);
+        let mut writer = TextWriter { options, ..TextWriter::default() };
+        if options.scrollback || (options.lines.is_some() && !self.alternate) {
+            self.read_history(wanted.saturating_sub(main_height + height), &mut writer);
+        }
+        let rows = main.iter().take(main_height).chain(grid.iter().take(height));
+        for row in rows.skip((main_height + height).saturating_sub(wanted)) {
+            writer.write_row(row, &self.tables);
+        }
+        writer.finish()
+    }
+
+    /// Writes the last `wanted` rows.
+    fn read_history(&self, wanted: usize, writer: &mut TextWriter) {
+        let cols = self.cols as u16;
+        let (mut lines, mut rows) = (self.history.len(), 0);
+        if writer.options.lines.is_some() {
+            lines = 0;
+            for line in self.history.lines_back(wanted).rev() {
+                if rows >= wanted {
+                    break;
+                }
+                (lines, rows) = (lines + 1, rows + line.row_count(cols));
+            }
+        }
+        let mut surplus = rows.saturating_sub(wanted);
+        let mut tables = Tables::new();
+        for line in self.history.lines_back(lines) {
+            for row in &line.rows(cols, &mut tables)[std::mem::take(&mut surplus)..] {
+                writer.write_row(row, &tables);
+            }
+            if tables.is_full() {
+                tables = Tables::new();
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+struct TextWriter {
+    options: ReadOptions,
+    out: Vec<u8>,
+    style: Style,
+    link: Option<Link>,
+}
+
+impl TextWriter {
+    fn write_row(&mut self, row: &Row, tables: &Tables) {
+        let continues = self.options.join && row.wrapped();
+        let mut cells = row.cells();
+        if !continues {
+            let shows = |cell: &Cell| !cell.is_space() || (self.options.ansi && cell.style() != StyleId::DEFAULT);
+            cells = &cells[..cells.iter().rposition(shows).map_or(0, |last| last + 1)];
+        }
+        if self.options.ansi {
+            for run in cells.chunk_by(|left, right| left.style() == right.style() || right.is_padding()) {
+                self.change_look(tables.style(run[0].style()), tables.link(run[0].style()));
+                self.write_text(run, row, tables);
+            }
+        } else {
+            self.write_text(cells, row, tables);
+        }
+        if !continues {
+            self.end_line();
+        }
+    }
+
+    fn write_text(&mut self, cells: &[Cell], row: &Row, tables: &Tables) {
+        if row.is_ascii() {
+            self.out.extend(cells.iter().map(|cell| (cell.glyph() as u8).max(b' ')));
+        } else {
+            cells.iter().for_each(|cell| self.out.extend_from_slice(tables.text(cell, &mut [0; 4]).as_bytes()));
+        }
+    }
+
+    fn change_look(&mut self, style: Style, link: Option<&Link>) {
+        write_sgr(&self.style, &style, &mut self.out);
+        self.style = style;
+        if self.link.as_ref() != link {
+            let (id, uri) = link.map_or(("", ""), |link| (&link.id, &link.uri));
+            let key = if id.is_empty() { "" } else { "id=" };
+            self.out.extend_from_slice(format!("\x1b]8;{key}{id};{uri}\x1b\\").as_bytes());
+            self.link = link.cloned();
+        }
+    }
+
+    fn end_line(&mut self) {
+        self.change_look(Style::default(), None);
+        while self.out.pop_if(|byte| *byte == b' ').is_some() {}
+        self.out.push(b'\n');
+    }
+
+    fn finish(mut self) -> String {
+        self.end_line();
+        while self.out.pop_if(|byte| *byte == b'\n').is_some() {}
+        String::from_utf8(self.out).expect("cells and escapes are UTF-8")
+    }
+}
