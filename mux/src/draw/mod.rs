@@ -1,1 +1,15 @@
-//! The compositor.
+//! The compositor: layers go in, and the fewest bytes that bring one outer terminal up to date come out. No I/O.
+
+mod compose;
+mod glyph;
+mod layer;
+mod placement;
+mod repaint;
+mod screen;
+mod scroll;
+mod sprite;
+mod writer;
+
+pub use layer::{Content, Cursor, Highlight, Layer};
+pub use screen::Screen;
+pub use sprite::Sprite;

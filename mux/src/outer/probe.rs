@@ -100,7 +100,7 @@ impl Outer {
         match *reply {
             Reply::PrimaryAttributes(ref attributes) => {
                 self.probe.open_rounds = self.probe.open_rounds.saturating_sub(1);
-                if let [VT220.., features @ ..] = &attributes[..] {
+                if let [(VT220..), features @ ..] = &attributes[..] {
                     self.capabilities.clipboard |= features.contains(&CLIPBOARD_FEATURE);
                     self.trust(out);
                 }
