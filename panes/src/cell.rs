@@ -24,7 +24,7 @@ bitflags::bitflags! {
         const SPACER = 1 << 1;
         /// The last column, left empty because a wide glyph did not fit. It has no text.
         const WRAP_SPACER = 1 << 2;
-        /// Selective erasure (DECSED, DECSEL) leaves it alone.
+        /// Free for the owner of a copied cell. The terminal never sets it.
         const PROTECTED = 1 << 3;
         /// The glyph is the index of a grapheme cluster, not a character.
         const CLUSTER = 1 << 4;
@@ -58,7 +58,7 @@ impl Cell {
     /// The right half that goes with this wide cell.
     #[inline]
     pub const fn spacer(self) -> Self {
-        Self::blank(self.style()).with_flags(self.flags().intersection(CellFlags::PROTECTED).union(CellFlags::SPACER))
+        Self::blank(self.style()).with_flags(CellFlags::SPACER)
     }
 
     /// Adds `flags` to those already set.

@@ -185,14 +185,6 @@ impl Row {
         }
     }
 
-    pub(crate) fn fill_unprotected(&mut self, cols: Range<usize>, blank: Cell) {
-        for col in cols {
-            if !self.cell(col).flags().contains(CellFlags::PROTECTED) {
-                self.fill(col..col + 1, blank);
-            }
-        }
-    }
-
     #[inline]
     pub(crate) fn truncate(&mut self, cols: usize) {
         self.end_line();

@@ -150,7 +150,8 @@ fn read_spans(bytes: &mut &[u8], text: &str, values: Range<u32>) -> Option<Vec<S
         span.start = span.start.checked_add(at)?;
         span.end = span.start.checked_add(read_number(bytes)?)?;
         at = span.end;
-        if text.get(span.start as usize..span.end as usize)?.is_empty() || !values.contains(&span.value) {
+        let covered = text.get(span.start as usize..span.end as usize)?;
+        if covered.is_empty() || covered.contains('\n') || !values.contains(&span.value) {
             return None;
         }
     }

@@ -74,8 +74,8 @@ impl Terminal {
             b'G' | b'`' => self.address(Some(count - 1), None),
             b'H' | b'f' => self.address(Some(params.count(1) - 1), Some(count - 1)),
             b'I' => self.tab_forward(count),
-            b'J' => self.erase_in_display(first, false),
-            b'K' => self.erase_in_line(first, false),
+            b'J' => self.erase_in_display(first),
+            b'K' => self.erase_in_line(first),
             b'L' => self.insert_lines(count),
             b'M' => self.delete_lines(count),
             b'P' => self.delete_cells(count),
@@ -107,8 +107,6 @@ impl Terminal {
             (b'?', 0, last @ (b'h' | b'l')) => each.for_each(|mode| self.set_private_mode(mode, last == b'h')),
             (b'?', 0, b's') => each.for_each(|mode| self.save_mode(mode)),
             (b'?', 0, b'r') => each.for_each(|mode| self.restore_mode(mode)),
-            (b'?', 0, b'J') => self.erase_in_display(first, true),
-            (b'?', 0, b'K') => self.erase_in_line(first, true),
             (b'?', 0, b'n') => self.report_status(first, true),
             (b'?', 0, b'm') if first == 4 => self.report_modify_other_keys(),
             (b'?', 0, b'u') => self.report_keyboard_flags(),
@@ -123,10 +121,6 @@ impl Terminal {
             (b'>', 0, b'q') if first == 0 => self.report_version(),
             (0 | b'?', b'$', b'p') => self.report_mode(first, function.marker == b'?'),
             (0, b' ', b'q') if first <= 6 => self.cursor_shape = first as u8,
-            (0, b'"', b'q') => {
-                self.caret.protected = first == 1;
-                self.template = None;
-            }
             (0, b'!', b'p') => self.soft_reset(),
             _ => {}
         }

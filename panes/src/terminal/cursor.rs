@@ -26,7 +26,6 @@ pub(super) struct Caret {
     /// The last column has just been written, so the caret is really after it.
     pub pending_wrap: bool,
     pub pen: Pen,
-    pub protected: bool,
     pub charsets: Charsets,
 }
 

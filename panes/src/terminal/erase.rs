@@ -27,7 +27,7 @@ impl Terminal {
         self.edit_row(y).fill(0..cols, cell);
     }
 
-    pub(super) fn erase_in_line(&mut self, mode: u16, selective: bool) {
+    pub(super) fn erase_in_line(&mut self, mode: u16) {
         // After the last column there is nothing to erase: grep's colours rely on that.
         let after = self.caret.col + usize::from(self.caret.pending_wrap);
         let cols = match mode {
@@ -36,17 +36,16 @@ impl Terminal {
             2 => 0..self.cols,
             _ => return,
         };
-        if mode == 2 && !selective {
+        if mode == 2 {
             self.end_line_above(self.caret.row);
         }
-        self.erase(self.caret.row, cols, selective);
+        self.erase(self.caret.row, cols);
     }
 
-    pub(super) fn erase_in_display(&mut self, mode: u16, selective: bool) {
+    pub(super) fn erase_in_display(&mut self, mode: u16) {
         let rows = match mode {
             0 => self.caret.row + 1..self.rows,
             1 => 0..self.caret.row,
-            2 if selective => 0..self.rows,
             2 => return self.clear_screen(),
             3 if !self.alternate => {
                 self.clock += 1;
@@ -54,15 +53,13 @@ impl Terminal {
             }
             _ => return,
         };
-        if mode != 2 {
-            self.erase_in_line(mode, selective);
-        }
+        self.erase_in_line(mode);
         let blank = self.blank();
-        if !selective && !rows.is_empty() {
+        if !rows.is_empty() {
             self.end_line_above(rows.start);
         }
         for y in rows {
-            if selective { self.erase(y, 0..self.cols, true) } else { self.clear_row(y, blank) }
+            self.clear_row(y, blank);
         }
     }
 
@@ -89,7 +86,7 @@ impl Terminal {
 
     pub(super) fn erase_cells(&mut self, count: usize) {
         self.caret.pending_wrap = false;
-        self.erase(self.caret.row, self.caret.col..(self.caret.col + count).min(self.cols), false);
+        self.erase(self.caret.row, self.caret.col..(self.caret.col + count).min(self.cols));
     }
 
     pub(super) fn insert_cells(&mut self, count: usize) {
@@ -112,7 +109,7 @@ impl Terminal {
     }
 
     /// Keeps the row's marks: shells erase the row between announcing a prompt and drawing it.
-    fn erase(&mut self, y: usize, cols: Range<usize>, selective: bool) {
+    fn erase(&mut self, y: usize, cols: Range<usize>) {
         let blank = self.blank();
         if blank == Cell::BLANK && cols.start >= self.screen.grid[y].cells().len() {
             return;
@@ -122,6 +119,6 @@ impl Terminal {
         if reaches_end {
             row.end_line();
         }
-        if selective { row.fill_unprotected(cols, blank) } else { row.fill(cols, blank) }
+        row.fill(cols, blank);
     }
 }

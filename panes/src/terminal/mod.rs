@@ -7,6 +7,8 @@ mod modes;
 mod osc;
 mod params;
 mod parser;
+#[cfg(test)]
+mod parser_tests;
 mod print;
 mod read;
 mod reflow;

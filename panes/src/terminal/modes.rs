@@ -158,10 +158,11 @@ impl Terminal {
                 self.clear_screen();
             }
             (1047 | 1049, false) => {
+                // A stray reset, as from a script that tidies up, must not move the cursor back over newer text.
+                let restores = mode == 1049 && self.alternate;
                 self.use_alternate_screen(false);
                 self.hidden_screen.grid = Grid::default();
-                // A stray reset, as from a script that tidies up, must not send the cursor home.
-                if mode == 1049 && self.screen.saved_cursor.is_some() {
+                if restores && self.screen.saved_cursor.is_some() {
                     self.restore_cursor();
                 }
             }

@@ -154,7 +154,7 @@ impl Terminal {
     }
 }
 
-struct Dispatch<'a>(&'a mut Terminal);
+pub(super) struct Dispatch<'a>(pub &'a mut Terminal);
 
 impl vte::Perform for Dispatch<'_> {
     fn csi_dispatch(&mut self, params: &vte::Params, intermediates: &[u8], ignore: bool, last: char) {

@@ -73,7 +73,7 @@ impl Terminal {
     }
 
     #[inline(never)]
-    fn print_slowly(&mut self, character: char) {
+    pub(super) fn print_slowly(&mut self, character: char) {
         let properties = Properties::of(character);
         let joined = !character.is_ascii() && self.join(character, properties);
         if !joined {
@@ -186,7 +186,6 @@ impl Terminal {
 
     #[inline(never)]
     fn make_template(&mut self) -> Cell {
-        let flags = if self.caret.protected { CellFlags::PROTECTED } else { CellFlags::empty() };
-        *self.template.insert(Cell::blank(self.tables.intern_pen(self.caret.pen)).with_flags(flags))
+        *self.template.insert(Cell::blank(self.tables.intern_pen(self.caret.pen)))
     }
 }

@@ -127,7 +127,6 @@ impl Terminal {
             b"r" => format!("{};{}r", self.margins.top + 1, self.margins.bottom),
             b"s" => format!("{};{}s", self.margins.left + 1, self.margins.right),
             b" q" => format!("{} q", self.cursor_shape),
-            b"\"q" => format!("{}\"q", u8::from(self.caret.protected)),
             _ => return None,
         })
     }
