@@ -96,7 +96,8 @@ impl History {
     pub fn set_limits(&mut self, limits: HistoryLimits) {
         self.dropped_before = self.oldest_kept();
         self.limits = limits;
-        if self.tail.block.size() >= 2 * self.block_bytes() {
+        // An open line must stay where the screen can continue or close it.
+        if self.tail.block.size() >= 2 * self.block_bytes() && !self.tail.block.open {
             self.seal();
         }
         self.trim();
