@@ -77,6 +77,11 @@ impl Cell {
         Self(self.0 & !GLYPH_MASK | glyph as u64)
     }
 
+    #[inline]
+    pub(crate) const fn without_style(self) -> Self {
+        Self(self.0 as u32 as u64)
+    }
+
     /// A code point, a cluster's index, or 0 where nothing was written.
     #[inline]
     pub const fn glyph(self) -> u32 {

@@ -1,5 +1,6 @@
 //! The rows of one screen. Scrolling reorders their indexes and moves no cell.
 
+use std::collections::VecDeque;
 use std::ops::{Index, IndexMut, Range};
 
 use serde::{Deserialize, Serialize};
@@ -10,7 +11,7 @@ use crate::row::Row;
 pub(crate) struct Grid {
     rows: Vec<Row>,
     /// Where in `rows` each row of the screen is, from the top.
-    order: Vec<u16>,
+    order: VecDeque<u16>,
 }
 
 impl Grid {
@@ -45,19 +46,21 @@ impl Grid {
     /// The first row of `region` becomes its last.
     #[inline]
     pub fn rotate_up(&mut self, region: Range<usize>) {
-        let order = &mut self.order[region];
-        let first = order[0];
-        order.copy_within(1.., 0);
-        order[order.len() - 1] = first;
+        let is_whole = region.len() == self.order.len();
+        match if is_whole { self.order.pop_front() } else { self.order.remove(region.start) } {
+            Some(first) if is_whole => self.order.push_back(first),
+            Some(first) => self.order.insert(region.end - 1, first),
+            None => {}
+        }
     }
 
     /// The last `count` rows of `region` become its first.
     pub fn rotate_down(&mut self, region: Range<usize>, count: usize) {
-        self.order[region].rotate_right(count);
+        self.order.make_contiguous()[region].rotate_right(count);
     }
 
     pub fn is_sound(&self, cols: usize) -> bool {
-        let mut order = self.order.clone();
+        let mut order = Vec::from(self.order.clone());
         order.sort_unstable();
         order.into_iter().map(usize::from).eq(0..self.rows.len()) && self.rows.iter().all(|row| row.is_sound(cols))
     }

@@ -11,12 +11,14 @@ mod input_modes;
 mod interner;
 mod pen;
 mod row;
+mod scan;
 mod sgr_writer;
 mod size;
 mod style;
 mod tables;
 mod terminal;
 mod unicode;
+mod utf8;
 
 pub use cell::{Cell, CellFlags, StyleId};
 pub use event::{Directory, Event, MarkPosition, Oversized};

@@ -13,6 +13,38 @@ pub(crate) struct Pen {
     extras: u64,
 }
 
+/// The bits that an SGR sequence clears, and then those that it sets.
+#[derive(Clone, Copy)]
+pub(crate) struct PenEdit {
+    clear: Pen,
+    set: Pen,
+}
+
+impl PenEdit {
+    pub const NONE: Self = Self { clear: Pen::PLAIN, set: Pen::PLAIN };
+
+    /// Learns what `change` does, which must be to set or clear bits whatever the others are.
+    pub fn of(change: impl Fn(Pen) -> Pen) -> Self {
+        let kept = change(Pen { look: !0, extras: !0 });
+        Self { clear: Pen { look: !kept.look, extras: !kept.extras }, set: change(Pen::PLAIN) }
+    }
+
+    #[inline]
+    pub fn apply(self, pen: Pen) -> Pen {
+        Pen {
+            look: pen.look & !self.clear.look | self.set.look,
+            extras: pen.extras & !self.clear.extras | self.set.extras,
+        }
+    }
+}
+
+/// Spreads two words over the `slots` of a cache, where a collision costs only a miss.
+#[inline(always)]
+pub(crate) fn slot(first: u64, second: u64, slots: usize) -> usize {
+    const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+    ((first ^ second.rotate_left(29)).wrapping_mul(GOLDEN_RATIO) >> (64 - slots.ilog2())) as usize
+}
+
 /// A field's shift and width.
 type Field = (u32, u32);
 const FOREGROUND: Field = (0, 26);
@@ -51,6 +83,13 @@ fn unpack(color: u32) -> Color {
 }
 
 impl Pen {
+    pub const PLAIN: Self = Self { look: 0, extras: 0 };
+
+    #[inline]
+    pub fn slot(self, slots: usize) -> usize {
+        slot(self.look, self.extras, slots)
+    }
+
     pub fn new(style: Style, link: Option<u32>) -> Self {
         let mut pen = Self::default();
         pen.set_foreground(style.foreground);

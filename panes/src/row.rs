@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::cell::{Cell, CellFlags};
+use crate::scan::WINDOW;
 
 /// A prompt that is redrawn in place repeats its marks; two commands' worth is all a row can mean.
 const MAX_MARKS: usize = 8;
@@ -145,19 +146,22 @@ impl Row {
         self.write(col, text.iter().map(|&byte| template.with_glyph(byte.into())));
     }
 
-    /// Writes one glyph, and its spacer if `width` is 2.
+    /// Adds the first `len` bytes of `window`, which are printable ASCII, after the last cell. Writing the whole
+    /// window and dropping the surplus costs less than a loop whose length cannot be predicted.
     #[inline(always)]
+    pub(crate) fn append_ascii(&mut self, window: &[u8; WINDOW], len: usize, template: Cell) {
+        let col = self.cells.len();
+        self.reserve(col + WINDOW);
+        self.cells.extend(window.iter().map(|&byte| template.with_glyph(byte.into())));
+        self.cells.truncate(col + len);
+        self.seen |= template.bits();
+    }
+
+    /// Writes one glyph, and its spacer if `width` is 2.
     pub(crate) fn write_glyph(&mut self, col: usize, cell: Cell, width: usize) {
-        let first = if width == 2 { cell.with_flags(CellFlags::WIDE) } else { cell };
-        let pair = [first, first.spacer()];
-        if col == self.cells.len() {
-            // Pushing both and dropping one costs less than a branch on the width.
-            self.reserve(col + 2);
-            self.cells.extend(pair);
-            self.cells.truncate(col + width);
-            self.seen |= first.bits() | if width == 2 { pair[1].bits() } else { 0 };
-        } else {
-            self.write_cells(col, &pair[..width]);
+        match width {
+            2 => self.write_cells(col, &[cell.with_flags(CellFlags::WIDE), cell.spacer()]),
+            _ => self.write_cells(col, &[cell]),
         }
     }
 
@@ -169,7 +173,7 @@ impl Row {
     }
 
     /// Writes whole glyphs.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write_cells(&mut self, col: usize, cells: &[Cell]) {
         self.write(col, cells.iter().copied());
         self.seen |= cells.iter().fold(0, |seen, cell| seen | cell.bits());

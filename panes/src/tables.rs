@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cell::{Cell, CellFlags, StyleId};
 use crate::interner::Interner;
-use crate::pen::Pen;
+use crate::pen::{Pen, slot};
 use crate::style::Style;
 use crate::unicode::{is_one_grapheme, width};
 
@@ -30,6 +30,26 @@ pub struct Tables {
     clusters: Interner<Box<str>>,
     collect_at: usize,
     generation: u64,
+    #[serde(skip)]
+    recent: Box<Recent>,
+}
+
+/// Short cuts past hashing and segmenting.
+#[derive(Clone, Debug)]
+struct Recent {
+    /// Guesses at the numbers of pens. They are checked, so none goes stale.
+    pens: [u16; 512],
+    /// What [`Tables::extend`] made of a cell without its style and a character.
+    joins: [((Cell, char), Joined); 32],
+}
+
+/// The number and width of a cluster.
+type Joined = Option<(u32, u8)>;
+
+impl Default for Recent {
+    fn default() -> Self {
+        Self { pens: [0; _], joins: [Default::default(); _] }
+    }
 }
 
 impl Default for Tables {
@@ -40,6 +60,7 @@ impl Default for Tables {
             clusters: Interner::default(),
             collect_at: SPARE_ENTRIES,
             generation: 0,
+            recent: Box::default(),
         }
     }
 }
@@ -99,29 +120,44 @@ impl Tables {
 
     /// The cell, not yet marked wide, and the width of `base` followed by `next`, if they are one grapheme.
     pub(crate) fn extend(&mut self, base: Cell, next: char) -> Option<(Cell, usize)> {
-        let narrow = base.without_flags(CellFlags::WIDE);
-        let mut buffer = [0; 4];
-        let start = self.text(&base, &mut buffer);
-        let mut text = String::with_capacity(start.len() + 4);
-        text.push_str(start);
+        let key = (base.without_style(), next);
+        let slot = slot(key.0.bits(), next.into(), self.recent.joins.len());
+        if self.recent.joins[slot].0 != key {
+            self.recent.joins[slot] = (key, self.join(base, next));
+        }
+        let (cluster, width) = self.recent.joins[slot].1?;
+        Some((Cell::blank(base.style()).with_glyph(cluster).with_flags(CellFlags::CLUSTER), width.into()))
+    }
+
+    fn join(&mut self, base: Cell, next: char) -> Joined {
+        let mut text = self.text(&base, &mut [0; 4]).to_owned();
         text.push(next);
         if !is_one_grapheme(&text) {
             return None;
         }
         if text.len() > MAX_CLUSTER_BYTES {
-            return Some((narrow, 1 + usize::from(base.is_wide())));
+            return Some((base.glyph(), 1 + u8::from(base.is_wide())));
         }
-        Some((narrow.with_glyph(self.intern_cluster(&text)).with_flags(CellFlags::CLUSTER), width(&text).max(1)))
+        Some((self.intern_cluster(&text), width(&text).max(1) as u8))
     }
 
     #[inline]
-    fn pen(&self, id: StyleId) -> Pen {
+    pub(crate) fn pen(&self, id: StyleId) -> Pen {
         self.styles.get(id.0).copied().unwrap_or_default()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn intern_pen(&mut self, pen: Pen) -> StyleId {
-        if pen == Pen::default() { StyleId::DEFAULT } else { StyleId(self.styles.intern(&pen, || pen)) }
+        let slot = pen.slot(self.recent.pens.len());
+        let guess = self.recent.pens[slot].into();
+        if self.styles.get(guess) == Some(&pen) { StyleId(guess) } else { self.look_up_pen(pen, slot) }
+    }
+
+    #[inline(never)]
+    fn look_up_pen(&mut self, pen: Pen, slot: usize) -> StyleId {
+        let id = self.styles.intern(&pen, || pen);
+        self.recent.pens[slot] = id as u16;
+        StyleId(id)
     }
 
     pub(crate) fn intern_link(&mut self, link: &Link) -> u32 {
@@ -175,5 +211,6 @@ impl Tables {
         self.clusters.sweep(|id| clusters[id]);
         self.collect_at = 2 * self.entries() + SPARE_ENTRIES.max(cells_read / 16);
         self.generation += 1;
+        self.recent.joins.fill(Default::default());
     }
 }

@@ -50,6 +50,12 @@ impl Properties {
         (self.0 & WIDTH).into()
     }
 
+    /// The width of a character that shows something and cannot [join](Self::may_join).
+    #[inline]
+    pub fn width_alone(self) -> Option<usize> {
+        matches!(self.0 & (WIDTH | MAY_JOIN), 1 | 2).then_some(self.width())
+    }
+
     /// Whether it can extend a single character. Others can only extend a cluster, as an emoji does after a joiner.
     #[inline]
     pub fn may_join(self) -> bool {

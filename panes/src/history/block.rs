@@ -3,10 +3,9 @@
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::line::{Line, LineId, Run};
-use crate::{Link, Mark, Style};
+use crate::pen::Pen;
+use crate::{Link, Mark};
 
 /// A stretch of a block's text, within one line, and a number that describes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,13 +13,6 @@ pub struct Span {
     pub start: u32,
     pub end: u32,
     pub value: u32,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Look {
-    pub style: Style,
-    /// An index into the block's links.
-    pub link: Option<u32>,
 }
 
 #[derive(Debug, Default)]
@@ -37,7 +29,8 @@ pub struct Block {
     pub styled: Vec<Span>,
     /// The cells that hold several characters, so that they never need segmenting again. Values are widths.
     pub clusters: Vec<Span>,
-    pub looks: Vec<Look>,
+    /// Their link numbers index `links`.
+    pub looks: Vec<Pen>,
     pub links: Vec<Arc<Link>>,
     /// Each with the index of its line.
     pub marks: Vec<(u32, Mark)>,
@@ -70,7 +63,7 @@ impl Block {
 
     pub fn measure(&mut self) {
         self.side_bytes = (self.styled.len() + self.clusters.len()) * SPAN_BYTES
-            + self.looks.len() * size_of::<Look>()
+            + self.looks.len() * size_of::<Pen>()
             + self.links.iter().map(|link| link_bytes(link)).sum::<usize>()
             + self.marks.len() * MARK_BYTES;
     }
@@ -114,9 +107,9 @@ impl Block {
 
     fn line(&self, index: u32, bytes: Range<u32>) -> Line {
         let mut runs = Vec::new();
-        let mut add = |len: u32, look: Option<&Look>| {
-            let style = look.map(|look| look.style).unwrap_or_default();
-            let link = look.and_then(|look| Some(self.links[look.link? as usize].clone()));
+        let mut add = |len: u32, look: Option<&Pen>| {
+            let style = look.map(|look| look.style()).unwrap_or_default();
+            let link = look.and_then(|look| Some(self.links[look.link()? as usize].clone()));
             match runs.last_mut() {
                 _ if len == 0 => {}
                 Some(Run { len: last, style: old, link: old_link }) if *old == style && *old_link == link => {

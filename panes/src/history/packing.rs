@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::block::{Block, Look, Span};
+use super::block::{Block, Span};
+use crate::pen::Pen;
 use crate::{Link, Mark};
 
 /// LZ4 cannot shrink anything further, so a greater claim is damage.
@@ -30,7 +31,7 @@ struct Header {
 /// The spans follow it.
 #[derive(Serialize, Deserialize)]
 struct Side<'a> {
-    looks: Cow<'a, [Look]>,
+    looks: Cow<'a, [Pen]>,
     links: Vec<Cow<'a, Link>>,
     marks: Cow<'a, [(u32, Mark)]>,
 }
@@ -71,7 +72,7 @@ impl Block {
         let clusters = read_spans(&mut rest, checked, 1..3)?;
         let is_sound = memchr::memchr_iter(b'\n', &text).count() == header.lines as usize
             && text.last().map_or(!header.open, |&last| last == b'\n')
-            && looks.iter().filter_map(|look| look.link).all(|link| (link as usize) < links.len())
+            && looks.iter().filter_map(|look| look.link()).all(|link| (link as usize) < links.len())
             && marks.is_sorted_by_key(|mark| mark.0)
             && marks.last().is_none_or(|mark| mark.0 < header.lines);
         let mut block = Self {

@@ -1,15 +1,21 @@
 //! The open block, and how rows are written into it. Every line of a flood passes through here.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::block::{Block, Look, MARK_BYTES, SPAN_BYTES, Span, link_bytes};
-use crate::{Cell, Mark, Row, StyleId, Tables};
+use super::block::{Block, MARK_BYTES, SPAN_BYTES, Span, link_bytes};
+use crate::pen::Pen;
+use crate::scan::WINDOW;
+use crate::{Cell, Link, Mark, Row, StyleId, Tables, utf8};
 
 /// Enough for a 256-colour picture. A style that loses its slot is only listed twice.
 const LOOK_SLOTS: usize = 256;
 
 /// How many of the newest links are checked for one that repeats in another style.
 const RECENT_LINKS: usize = 8;
+
+/// Cells whose styles are compared, or whose text is encoded, in one go.
+const BATCH: usize = 64;
 
 pub struct Tail {
     pub block: Block,
@@ -50,12 +56,12 @@ impl Tail {
         }
         if row.is_ascii() {
             let start = self.block.text.len();
-            self.block.text.extend(cells.iter().map(ascii_byte));
+            push_ascii(cells, &mut self.block.text);
             if !row.is_unstyled() {
                 self.style_ascii(cells, start, tables);
             }
         } else {
-            self.push_unicode(cells, tables);
+            self.push_unicode(cells, row.is_unstyled(), tables);
         }
         let block = &mut self.block;
         block.text.push(b'\n');
@@ -72,72 +78,109 @@ impl Tail {
     }
 
     /// Records the styles of cells whose text, a byte each, begins at `start`.
-    fn style_ascii(&mut self, cells: &[Cell], mut start: usize, tables: &Tables) {
-        for run in cells.chunk_by(|left, right| left.style() == right.style()) {
-            self.style(start, start + run.len(), run[0].style(), tables);
-            start += run.len();
-        }
+    #[inline(never)]
+    fn style_ascii(&mut self, cells: &[Cell], start: usize, tables: &Tables) {
+        for_each_run(cells, |run| self.style(start + run.start, start + run.end, cells[run.start].style(), tables));
     }
 
-    fn push_unicode(&mut self, cells: &[Cell], tables: &Tables) {
-        for run in cells.chunk_by(|left, right| left.style() == right.style()) {
-            let block = &mut self.block;
-            let start = block.text.len();
-            for cell in run {
-                if cell.is_ascii() {
-                    block.text.push(ascii_byte(cell));
-                } else if !cell.is_padding() {
+    #[inline(never)]
+    fn push_unicode(&mut self, cells: &[Cell], is_unstyled: bool, tables: &Tables) {
+        if is_unstyled {
+            return self.push_text(cells, tables);
+        }
+        for_each_run(cells, |run| {
+            let (start, style) = (self.block.text.len(), cells[run.start].style());
+            self.push_text(&cells[run], tables);
+            self.style(start, self.block.text.len(), style, tables);
+        });
+    }
+
+    fn push_text(&mut self, cells: &[Cell], tables: &Tables) {
+        let block = &mut self.block;
+        let mut bytes = [0; 4 * BATCH];
+        for batch in cells.chunks(BATCH) {
+            let mut len = 0;
+            for cell in batch {
+                if cell.is_cluster() {
+                    block.text.extend_from_slice(&bytes[..std::mem::take(&mut len)]);
                     let start = block.text.len() as u32;
                     block.text.extend_from_slice(tables.text(cell, &mut [0; 4]).as_bytes());
-                    if cell.is_cluster() {
-                        let width = 1 + u32::from(cell.is_wide());
-                        block.clusters.push(Span { start, end: block.text.len() as u32, value: width });
-                        block.side_bytes += SPAN_BYTES;
-                    }
+                    let width = 1 + u32::from(cell.is_wide());
+                    block.clusters.push(Span { start, end: block.text.len() as u32, value: width });
+                    block.side_bytes += SPAN_BYTES;
+                } else {
+                    let (encoded, size) = utf8::encode(cell.glyph().max(b' '.into()));
+                    bytes[len..len + 4].copy_from_slice(&encoded);
+                    len += size * usize::from(!cell.is_padding());
                 }
             }
-            self.style(start, self.block.text.len(), run[0].style(), tables);
+            block.text.extend_from_slice(&bytes[..len]);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn style(&mut self, start: usize, end: usize, id: StyleId, tables: &Tables) {
         if id != StyleId::DEFAULT && start < end {
-            let value = self.look(id, tables);
-            self.block.styled.push(Span { start: start as u32, end: end as u32, value });
-            self.block.side_bytes += SPAN_BYTES;
+            let mut pen = tables.pen(id);
+            if let Some(link) = tables.link(id) {
+                pen.set_link(Some(self.link_number(link)));
+            }
+            let block = &mut self.block;
+            let slot = &mut self.slots[id.index() % LOOK_SLOTS];
+            let mut look = usize::from(*slot);
+            if block.looks.get(look) != Some(&pen) {
+                look = block.looks.len();
+                *slot = look as u16;
+                block.looks.push(pen);
+                block.side_bytes += size_of::<Pen>();
+            }
+            block.styled.push(Span { start: start as u32, end: end as u32, value: look as u32 });
+            block.side_bytes += SPAN_BYTES;
         }
     }
 
-    #[inline]
-    fn look(&mut self, id: StyleId, tables: &Tables) -> u32 {
+    #[cold]
+    fn link_number(&mut self, link: &Link) -> u32 {
         let block = &mut self.block;
-        let slot = &mut self.slots[id.index() % LOOK_SLOTS];
-        let (style, link) = (tables.style(id), tables.link(id));
-        if let Some(look) = block.looks.get(usize::from(*slot))
-            && look.style == style
-            && look.link.map(|index| &*block.links[index as usize]) == link
-        {
-            return (*slot).into();
-        }
-        let link = link.map(|link| {
-            let mut recent = (0..block.links.len()).rev().take(RECENT_LINKS);
-            recent.find(|&index| *block.links[index] == *link).unwrap_or_else(|| {
-                block.links.push(Arc::new(link.clone()));
-                block.side_bytes += link_bytes(link);
-                block.links.len() - 1
-            }) as u32
-        });
-        let index = block.looks.len();
-        block.looks.push(Look { style, link });
-        block.side_bytes += size_of::<Look>();
-        *slot = index as u16;
-        index as u32
+        let mut recent = (0..block.links.len()).rev().take(RECENT_LINKS);
+        recent.find(|&index| *block.links[index] == *link).unwrap_or_else(|| {
+            block.links.push(Arc::new(link.clone()));
+            block.side_bytes += link_bytes(link);
+            block.links.len() - 1
+        }) as u32
     }
 }
 
-/// A cell that was never written reads as a space.
-#[inline]
-fn ascii_byte(cell: &Cell) -> u8 {
-    (cell.bits() as u8).max(b' ')
+/// Visits each stretch of one style. The edges are listed first, so that no branch depends on a stretch's length.
+#[inline(always)]
+fn for_each_run(cells: &[Cell], mut visit: impl FnMut(Range<usize>)) {
+    let Some(first) = cells.first() else { return };
+    let (mut start, mut style) = (0, first.style());
+    let mut edges = [0; BATCH];
+    for (index, batch) in cells.chunks(BATCH).enumerate() {
+        let mut count = 0;
+        for (offset, cell) in batch.iter().enumerate() {
+            edges[count % BATCH] = offset as u8;
+            count += usize::from(std::mem::replace(&mut style, cell.style()) != style);
+        }
+        for &edge in &edges[..count] {
+            let end = index * BATCH + usize::from(edge);
+            visit(std::mem::replace(&mut start, end)..end);
+        }
+    }
+    visit(start..cells.len());
+}
+
+/// Goes in whole windows, of which the last overlaps the one before, to avoid a ragged end.
+#[inline(always)]
+fn push_ascii(cells: &[Cell], text: &mut Vec<u8>) {
+    // A cell that was never written reads as a space.
+    let byte = |cell: &Cell| (cell.bits() as u8).max(b' ');
+    let Some(last) = cells.last_chunk::<WINDOW>() else { return text.extend(cells.iter().map(byte)) };
+    let end = text.len() + cells.len();
+    for window in cells.as_chunks::<WINDOW>().0 {
+        text.extend_from_slice(&window.each_ref().map(byte));
+    }
+    text.truncate(end - WINDOW);
+    text.extend_from_slice(&last.each_ref().map(byte));
 }

@@ -5,11 +5,15 @@ use std::ops::Range;
 use super::Terminal;
 use super::cursor::Margins;
 use crate::cell::Cell;
+use crate::pen::Pen;
 
 impl Terminal {
     #[inline]
     pub(super) fn blank(&mut self) -> Cell {
-        Cell::blank(self.tables.intern_pen(self.caret.pen.background_only()))
+        match self.caret.pen.background_only() {
+            Pen::PLAIN => Cell::BLANK,
+            pen => Cell::blank(self.tables.intern_pen(pen)),
+        }
     }
 
     #[inline]

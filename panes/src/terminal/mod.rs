@@ -14,6 +14,7 @@ mod read;
 mod reflow;
 mod reports;
 mod resize;
+mod runs;
 mod scroll;
 mod sgr;
 mod snapshot;

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::Terminal;
 use super::params::{Function, Params};
 use super::strings::{ControlString, StringKind};
+use crate::scan::PRINTABLE;
+use crate::utf8;
 
 pub(super) const ESC: u8 = 0x1b;
 pub(super) const CAN: u8 = 0x18;
@@ -72,12 +74,12 @@ impl Terminal {
         let mut params = Params::default();
         let mut rest = bytes;
         while let Some(&byte) = rest.first() {
-            if matches!(byte, b' '..=b'~') {
-                let text;
-                (text, rest) = rest.split_at(printable_len(rest));
-                self.print_ascii(text);
+            if PRINTABLE.contains(&byte) {
+                rest = &rest[self.print_leading_ascii(rest)..];
             } else if byte == ESC {
-                if let [_, b'[', body @ ..] = rest
+                if let Some(used) = self.select_known_rendition(rest) {
+                    rest = &rest[used..];
+                } else if let [_, b'[', body @ ..] = rest
                     && let Some((function, used)) = params.read_plain(body)
                 {
                     rest = &body[used..];
@@ -97,6 +99,8 @@ impl Terminal {
             } else if byte.is_ascii() {
                 self.control(byte);
                 rest = &rest[1..];
+            } else if let used @ 1.. = self.print_leading_characters(rest) {
+                rest = &rest[used..];
             } else if let Decoded::Character(character, used) = decode(rest) {
                 self.print(character);
                 rest = &rest[used..];
@@ -176,22 +180,6 @@ impl vte::Perform for Dispatch<'_> {
     }
 }
 
-/// How many bytes at the start are printable ASCII. Reads sixteen at a time.
-#[inline(always)]
-fn printable_len(bytes: &[u8]) -> usize {
-    const ONES: u128 = u128::MAX / 0xff;
-    let (words, tail) = bytes.as_chunks::<16>();
-    for (index, word) in words.iter().enumerate() {
-        let word = u128::from_le_bytes(*word);
-        // A byte's top bit is set if it is below a space or above a tilde. Carries only spoil later bytes.
-        let stops = (word.wrapping_sub(ONES * 0x20) | word.wrapping_add(ONES)) & (ONES * 0x80);
-        if stops != 0 {
-            return index * 16 + stops.trailing_zeros() as usize / 8;
-        }
-    }
-    words.len() * 16 + tail.iter().take_while(|byte| matches!(byte, b' '..=b'~')).count()
-}
-
 enum Decoded {
     /// With the bytes used. Invalid ones give U+FFFD, as in `String::from_utf8_lossy`.
     Character(char, usize),
@@ -199,30 +187,16 @@ enum Decoded {
 }
 
 /// Decodes the character at the start of `bytes`, which is not ASCII.
-#[inline(always)]
 fn decode(bytes: &[u8]) -> Decoded {
-    let low = |byte: u8| u32::from(byte & 0x3f);
-    let (code, len, least) = match *bytes {
-        [a @ 0xe0..=0xef, b @ 0x80..=0xbf, c @ 0x80..=0xbf, ..] => {
-            (low(a & 0xf) << 12 | low(b) << 6 | low(c), 3, 0x800)
-        }
-        [a @ 0xc0..=0xdf, b @ 0x80..=0xbf, ..] => (low(a) << 6 | low(b), 2, 0x80),
-        [a @ 0xf0..=0xf7, b @ 0x80..=0xbf, c @ 0x80..=0xbf, d @ 0x80..=0xbf, ..] => {
-            (low(a & 7) << 18 | low(b) << 12 | low(c) << 6 | low(d), 4, 0x1_0000)
-        }
-        _ => return decode_irregular(bytes),
-    };
-    match char::from_u32(code) {
-        Some(character) if code >= least => Decoded::Character(character, len),
-        _ => decode_irregular(bytes),
+    let head = &bytes[..bytes.len().min(4)];
+    if let Some((character, len)) = head.try_into().ok().and_then(utf8::decode) {
+        return Decoded::Character(character, len);
     }
-}
-
-#[cold]
-fn decode_irregular(bytes: &[u8]) -> Decoded {
-    match str::from_utf8(&bytes[..bytes.len().min(4)]).map_err(|error| error.error_len()) {
-        Err(None) => Decoded::Incomplete,
-        Err(Some(len)) => Decoded::Character(char::REPLACEMENT_CHARACTER, len),
-        Ok(_) => Decoded::Character(char::REPLACEMENT_CHARACTER, 1),
+    match head.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next()) {
+        Some(character) => Decoded::Character(character, character.len_utf8()),
+        None => match str::from_utf8(head).err().and_then(|error| error.error_len()) {
+            Some(len) => Decoded::Character(char::REPLACEMENT_CHARACTER, len),
+            None => Decoded::Incomplete,
+        },
     }
 }

@@ -18,9 +18,9 @@ impl vte::Perform for Plain {
             Ok(0x7f) => {}
             Ok(byte @ ..0x7f) => {
                 let character = self.0.caret.charsets.translate(byte);
-                self.0.print_slowly(character);
+                self.0.print(character);
             }
-            _ => self.0.print_slowly(character),
+            _ => self.0.print(character),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Puts text on the screen: ASCII in runs, and other characters one at a time, joined into graphemes.
+//! Puts text on the screen in every case: at margins, in insert mode, and joined into graphemes.
 
 use super::Terminal;
 use crate::cell::{Cell, CellFlags};
@@ -6,25 +6,12 @@ use crate::unicode::Properties;
 
 impl Terminal {
     /// `text` is printable ASCII, and not empty.
-    #[inline(always)]
-    pub(super) fn print_ascii(&mut self, text: &[u8]) {
-        let end = self.caret.col + text.len();
-        if end >= self.margins.right || self.caret.pending_wrap || self.modes.insert || self.caret.charsets.translates()
-        {
-            return self.print_ascii_carefully(text);
-        }
-        self.record_ascii(text);
-        let (col, template) = (self.caret.col, self.template());
-        self.edit_row(self.caret.row).write_ascii(col, text, template);
-        self.caret.col = end;
-    }
-
     #[inline(never)]
-    fn print_ascii_carefully(&mut self, mut text: &[u8]) {
+    pub(super) fn print_ascii(&mut self, mut text: &[u8]) {
         if self.caret.charsets.translates() {
             for &byte in text {
                 let character = self.caret.charsets.translate(byte);
-                self.print_slowly(character);
+                self.print(character);
             }
             return;
         }
@@ -48,32 +35,13 @@ impl Terminal {
     }
 
     #[inline(always)]
-    fn record_ascii(&mut self, text: &[u8]) {
+    pub(super) fn record_ascii(&mut self, text: &[u8]) {
         self.last_printed = text.last().map(|&byte| byte.into());
         self.outbox.tap(|tap| tap.push_str(str::from_utf8(text).unwrap_or_default()));
     }
 
-    #[inline(always)]
-    pub(super) fn print(&mut self, character: char) {
-        let properties = Properties::of(character);
-        let (col, width) = (self.caret.col, properties.width());
-        let is_ordinary = !properties.may_join()
-            && width != 0
-            && col + width < self.margins.right
-            && !(self.caret.pending_wrap || self.modes.insert)
-            && self.screen.grid[self.caret.row].ends_plainly_at(col);
-        if !is_ordinary {
-            return self.print_slowly(character);
-        }
-        self.last_printed = Some(character);
-        self.outbox.tap(|tap| tap.push(character));
-        let cell = self.template().with_glyph(character.into());
-        self.edit_row(self.caret.row).write_glyph(col, cell, width);
-        self.caret.col += width;
-    }
-
     #[inline(never)]
-    pub(super) fn print_slowly(&mut self, character: char) {
+    pub(super) fn print(&mut self, character: char) {
         let properties = Properties::of(character);
         let joined = !character.is_ascii() && self.join(character, properties);
         if !joined {
@@ -92,7 +60,7 @@ impl Terminal {
         let count = count.min(self.cols * self.rows);
         match self.last_printed {
             Some(character @ ' '..='~') => self.print_ascii(&vec![character as u8; count]),
-            Some(character) => (0..count).for_each(|_| self.print_slowly(character)),
+            Some(character) => (0..count).for_each(|_| self.print(character)),
             None => {}
         }
     }
@@ -180,12 +148,7 @@ impl Terminal {
     }
 
     #[inline(always)]
-    fn template(&mut self) -> Cell {
-        self.template.unwrap_or_else(|| self.make_template())
-    }
-
-    #[inline(never)]
-    fn make_template(&mut self) -> Cell {
-        *self.template.insert(Cell::blank(self.tables.intern_pen(self.caret.pen)))
+    pub(super) fn template(&mut self) -> Cell {
+        *self.template.get_or_insert_with(|| Cell::blank(self.tables.intern_pen(self.caret.pen)))
     }
 }
