@@ -24,7 +24,11 @@ fn main() -> std::io::Result<()> {
         });
         let resize = best(|| [Size::new(100, 30), SIZE].into_iter().for_each(|size| terminal.resize(size))) / 2;
         let speed = bytes.len() as f64 / feed.as_secs_f64() / 1e6;
-        println!("{path}: {speed:.0} MB/s, snapshot {snapshot:.0?} ({} KB), resize {resize:.0?}", saved.len() / 1000);
+        let per_line = terminal.history().stored_bytes() / terminal.history().len().max(1);
+        let saved = saved.len() / 1000;
+        println!(
+            "{path}: {speed:.0} MB/s, {per_line} B a line, snapshot {snapshot:.0?} ({saved} KB), resize {resize:.0?}"
+        );
     }
     Ok(())
 }

@@ -146,6 +146,11 @@ impl Cell {
         (self.0 as u32) < 0x80
     }
 
+    #[inline]
+    pub(crate) const fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
     /// The packed form, for comparing and hashing in bulk.
     #[inline]
     pub const fn bits(self) -> u64 {

@@ -43,15 +43,18 @@ impl Grid {
         self.iter().rposition(|row| !row.is_unused()).map_or(0, |last| last + 1)
     }
 
-    /// The first row of `region` becomes its last.
-    #[inline]
-    pub fn rotate_up(&mut self, region: Range<usize>) {
-        let is_whole = region.len() == self.order.len();
-        match if is_whole { self.order.pop_front() } else { self.order.remove(region.start) } {
-            Some(first) if is_whole => self.order.push_back(first),
-            Some(first) => self.order.insert(region.end - 1, first),
-            None => {}
+    /// The first row of `region` becomes its last, and is returned.
+    #[inline(always)]
+    pub fn rotate_up(&mut self, region: Range<usize>) -> &mut Row {
+        let first = self.order[region.start];
+        if region.len() == self.order.len() {
+            self.order.pop_front();
+            self.order.push_back(first);
+        } else {
+            self.order.remove(region.start);
+            self.order.insert(region.end - 1, first);
         }
+        &mut self.rows[usize::from(first)]
     }
 
     /// The last `count` rows of `region` become its first.

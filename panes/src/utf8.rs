@@ -1,33 +1,72 @@
-//! UTF-8 with no branch on a character's length. In mixed scripts that branch is mispredicted at every word, which
-//! makes the standard library's conversions most of the cost of a flood.
+//! Turns UTF-8 into cells and back through tables of recent results, which all terminals share.
+//!
+//! Converting afresh branches on each character's length, and in mixed scripts that is mispredicted at every word.
 
-/// By length: the bits that mark each byte, their values, and the least code that needs so many bytes.
-const FORMS: [(u32, u32, u32); 4] = [
-    (0x8000_0000, 0, 0),
-    (0xe0c0_0000, 0xc080_0000, 0x80),
-    (0xf0c0_c000, 0xe080_8000, 0x800),
-    (0xf8c0_c0c0, 0xf080_8080, 0x1_0000),
-];
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
-/// The valid character at the start of `bytes`, and its length.
+use crate::cell::{Cell, CellFlags, StyleId};
+use crate::pen::slot;
+use crate::unicode::Properties;
+
+/// More than the characters of everyday Chinese.
+const SLOTS: usize = 4096;
+
+/// From the low end: a character's bytes, and its cell without a style, or 0 if it does not stand alone.
+static CELLS: [AtomicU64; SLOTS] = [const { AtomicU64::new(0) }; _];
+
+/// From the low end: a cell's glyph and flags, inverted so that a blank misses an empty slot; its bytes; their count.
+static BYTES: [AtomicU64; SLOTS] = [const { AtomicU64::new(0) }; _];
+const KEY_BITS: u32 = 29;
+const KEY_MASK: u32 = (1 << KEY_BITS) - 1;
+
+/// By the upper half of a character's first byte.
+const LENGTHS: [u8; 16] = [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 3, 4];
+const MASKS: [u32; 8] = [0, 0xff, 0xffff, 0xff_ffff, !0, 0, 0, 0];
+
+/// The cell and the length of the character that starts `bytes`, if it is valid and
+/// [stands alone](Properties::width_alone).
 #[inline(always)]
-pub(crate) fn decode(bytes: [u8; 4]) -> Option<(char, usize)> {
-    // Two bits for each value of the first byte's upper half.
-    let extra = (0xe500_0000_u32 >> (bytes[0] >> 4 << 1) & 3) as usize;
-    let (mask, marks, least) = FORMS[extra];
-    let word = u32::from_be_bytes(bytes);
-    let bits = (word & !mask) >> (24 - 8 * extra);
-    let code = bits & 0x7f | bits >> 2 & 0xfc0 | bits >> 4 & 0x3_f000 | bits >> 6 & 0x1c_0000;
-    char::from_u32(code).filter(|_| word & mask == marks && code >= least).map(|character| (character, extra + 1))
+pub(crate) fn decode(bytes: [u8; 4]) -> Option<(Cell, usize)> {
+    let len = usize::from(LENGTHS[usize::from(bytes[0] >> 4)]);
+    let key = u32::from_le_bytes(bytes) & MASKS[len];
+    let slot = &CELLS[slot(key.into(), 0, SLOTS)];
+    let entry = Some(slot.load(Relaxed)).filter(|&entry| entry as u32 == key);
+    match entry.unwrap_or_else(|| learn_cell(key, len, slot)) >> 32 {
+        0 => None,
+        bits => Some((Cell::from_bits(bits), len)),
+    }
 }
 
-/// The bytes of a character's `code`, and how many of them count.
+#[cold]
+fn learn_cell(key: u32, len: usize, slot: &AtomicU64) -> u64 {
+    let character = str::from_utf8(&key.to_le_bytes()[..len]).ok().and_then(|text| text.chars().next());
+    let cell = character.and_then(|character| {
+        let flags = if Properties::of(character).width_alone()? == 2 { CellFlags::WIDE } else { CellFlags::empty() };
+        Some(Cell::new(character, StyleId::DEFAULT).with_flags(flags))
+    });
+    let entry = cell.unwrap_or_default().bits() << 32 | u64::from(key);
+    slot.store(entry, Relaxed);
+    entry
+}
+
+/// The bytes of a cell's text, and how many of them count; `None` for a cluster.
 #[inline(always)]
-pub(crate) fn encode(code: u32) -> ([u8; 4], usize) {
-    let extra = usize::from(code >= 0x80) + usize::from(code >= 0x800) + usize::from(code >= 0x1_0000);
-    let (mask, marks, _) = FORMS[extra];
-    let bits = code & 0x7f | code << 2 & 0x3f00 | code << 4 & 0x3f_0000 | code << 6 & 0x700_0000;
-    ((bits << (24 - 8 * extra) & !mask | marks).to_be_bytes(), extra + 1)
+pub(crate) fn encode(cell: Cell) -> Option<([u8; 4], usize)> {
+    let key = !cell.bits() as u32 & KEY_MASK;
+    let slot = &BYTES[slot(key.into(), 0, SLOTS)];
+    let entry = Some(slot.load(Relaxed)).filter(|&entry| entry as u32 & KEY_MASK == key);
+    let text = entry.or_else(|| learn_bytes(cell, key, slot))? >> KEY_BITS;
+    Some(((text as u32).to_le_bytes(), (text >> 32) as usize))
+}
+
+#[cold]
+fn learn_bytes(cell: Cell, key: u32, slot: &AtomicU64) -> Option<u64> {
+    let mut bytes = [0; 4];
+    let len = if cell.is_padding() { 0 } else { cell.character()?.encode_utf8(&mut bytes).len() };
+    let entry = ((len as u64) << 32 | u64::from(u32::from_le_bytes(bytes))) << KEY_BITS | u64::from(key);
+    slot.store(entry, Relaxed);
+    Some(entry)
 }
 
 #[cfg(test)]
@@ -35,23 +74,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_character_agrees_with_the_standard_library() {
-        for character in char::MIN..=char::MAX {
+    fn characters_that_share_a_slot_are_told_apart() {
+        for character in (' '..='~').chain('一'..='鿿').chain('𠀀'..='𠿿').cycle().take(60_000) {
             let mut bytes = [0xbf; 4];
             let len = character.encode_utf8(&mut bytes).len();
-            let (encoded, encoded_len) = encode(character.into());
-            assert_eq!((decode(bytes), &encoded[..encoded_len]), (Some((character, len)), &bytes[..len]));
-        }
-    }
-
-    #[test]
-    fn what_the_standard_library_refuses_is_refused() {
-        for start in 0..=u16::MAX {
-            for end in [0x8080, 0x8041, 0xc080] {
-                let bytes = (u32::from(start) << 16 | end).to_be_bytes();
-                let expected = bytes.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
-                assert_eq!(decode(bytes).map(|decoded| decoded.0), expected);
-            }
+            let (cell, decoded_len) = decode(bytes).unwrap();
+            let (encoded, encoded_len) = encode(cell).unwrap();
+            assert_eq!((cell.character(), decoded_len, &encoded[..encoded_len]), (Some(character), len, &bytes[..len]));
         }
     }
 }

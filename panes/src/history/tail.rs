@@ -14,7 +14,7 @@ const LOOK_SLOTS: usize = 256;
 /// How many of the newest links are checked for one that repeats in another style.
 const RECENT_LINKS: usize = 8;
 
-/// Cells whose styles are compared, or whose text is encoded, in one go.
+/// Cells whose styles are compared, a bit each, or whose text is encoded in one go.
 const BATCH: usize = 64;
 
 pub struct Tail {
@@ -101,17 +101,12 @@ impl Tail {
         for batch in cells.chunks(BATCH) {
             let mut len = 0;
             for cell in batch {
-                if cell.is_cluster() {
-                    block.text.extend_from_slice(&bytes[..std::mem::take(&mut len)]);
-                    let start = block.text.len() as u32;
-                    block.text.extend_from_slice(tables.text(cell, &mut [0; 4]).as_bytes());
-                    let width = 1 + u32::from(cell.is_wide());
-                    block.clusters.push(Span { start, end: block.text.len() as u32, value: width });
-                    block.side_bytes += SPAN_BYTES;
-                } else {
-                    let (encoded, size) = utf8::encode(cell.glyph().max(b' '.into()));
+                if let Some((encoded, size)) = utf8::encode(*cell) {
                     bytes[len..len + 4].copy_from_slice(&encoded);
-                    len += size * usize::from(!cell.is_padding());
+                    len += size;
+                } else {
+                    block.text.extend_from_slice(&bytes[..std::mem::take(&mut len)]);
+                    push_cluster(cell, block, tables);
                 }
             }
             block.text.extend_from_slice(&bytes[..len]);
@@ -151,21 +146,28 @@ impl Tail {
     }
 }
 
+#[inline(never)]
+fn push_cluster(cell: &Cell, block: &mut Block, tables: &Tables) {
+    let start = block.text.len() as u32;
+    block.text.extend_from_slice(tables.text(cell, &mut [0; 4]).as_bytes());
+    block.clusters.push(Span { start, end: block.text.len() as u32, value: 1 + u32::from(cell.is_wide()) });
+    block.side_bytes += SPAN_BYTES;
+}
+
 /// Visits each stretch of one style. The edges are listed first, so that no branch depends on a stretch's length.
 #[inline(always)]
 fn for_each_run(cells: &[Cell], mut visit: impl FnMut(Range<usize>)) {
     let Some(first) = cells.first() else { return };
     let (mut start, mut style) = (0, first.style());
-    let mut edges = [0; BATCH];
     for (index, batch) in cells.chunks(BATCH).enumerate() {
-        let mut count = 0;
+        let mut edges = 0_u64;
         for (offset, cell) in batch.iter().enumerate() {
-            edges[count % BATCH] = offset as u8;
-            count += usize::from(std::mem::replace(&mut style, cell.style()) != style);
+            edges |= u64::from(std::mem::replace(&mut style, cell.style()) != style) << offset;
         }
-        for &edge in &edges[..count] {
-            let end = index * BATCH + usize::from(edge);
+        while edges != 0 {
+            let end = index * BATCH + edges.trailing_zeros() as usize;
             visit(std::mem::replace(&mut start, end)..end);
+            edges &= edges - 1;
         }
     }
     visit(start..cells.len());

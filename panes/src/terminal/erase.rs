@@ -26,7 +26,7 @@ impl Terminal {
     }
 
     #[inline(never)]
-    fn fill_row(&mut self, y: usize, cell: Cell) {
+    pub(super) fn fill_row(&mut self, y: usize, cell: Cell) {
         let cols = self.cols;
         self.edit_row(y).fill(0..cols, cell);
     }

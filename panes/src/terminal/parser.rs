@@ -9,7 +9,6 @@ use super::Terminal;
 use super::params::{Function, Params};
 use super::strings::{ControlString, StringKind};
 use crate::scan::PRINTABLE;
-use crate::utf8;
 
 pub(super) const ESC: u8 = 0x1b;
 pub(super) const CAN: u8 = 0x18;
@@ -189,9 +188,6 @@ enum Decoded {
 /// Decodes the character at the start of `bytes`, which is not ASCII.
 fn decode(bytes: &[u8]) -> Decoded {
     let head = &bytes[..bytes.len().min(4)];
-    if let Some((character, len)) = head.try_into().ok().and_then(utf8::decode) {
-        return Decoded::Character(character, len);
-    }
     match head.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next()) {
         Some(character) => Decoded::Character(character, character.len_utf8()),
         None => match str::from_utf8(head).err().and_then(|error| error.error_len()) {

@@ -1,9 +1,8 @@
 //! The fast paths for text: runs that stay clear of the margin and join no grapheme. `print` has every other case.
 
 use super::Terminal;
-use crate::cell::{Cell, CellFlags};
+use crate::cell::Cell;
 use crate::scan::{self, PRINTABLE, WINDOW};
-use crate::unicode::Properties;
 use crate::utf8;
 
 /// Cells gathered before they are written to the row.
@@ -56,25 +55,22 @@ impl Terminal {
             return 0;
         }
         let mut cells = [Cell::BLANK; BATCH + 1];
-        let (mut rest, mut len, mut last) = (bytes, 0, ' ');
+        let (mut rest, mut len, mut last) = (bytes, 0, Cell::BLANK);
         while len + 2 <= room
             && let Some(window @ &[a, b, c, d, ..]) = rest.first_chunk::<WINDOW>()
             && !scan::is_ascii(window)
-            && let Some((character, size)) = utf8::decode([a, b, c, d])
-            && let Some(width) = Properties::of(character).width_alone()
+            && let Some((glyph, size)) = utf8::decode([a, b, c, d])
         {
-            // The next character overwrites the spacer of a narrow one, which saves a branch on the width.
-            let flags = CellFlags::from_bits_retain(CellFlags::WIDE.bits() * (width / 2) as u8);
-            cells[len] = template.with_glyph(character.into()).with_flags(flags);
-            cells[len + 1] = template.spacer();
-            (rest, len, last) = (&rest[size..], len + width, character);
+            // The next glyph overwrites the spacer of a narrow one, which saves a branch on the width.
+            cells[len..len + 2].copy_from_slice(&[Cell::from_bits(glyph.bits() | template.bits()), template.spacer()]);
+            (rest, len, last) = (&rest[size..], len + 1 + usize::from(glyph.is_wide()), glyph);
         }
-        let text = &bytes[..bytes.len() - rest.len()];
+        let used = bytes.len() - rest.len();
         if len > 0 {
             self.edit_row(self.caret.row).write_cells(col, &cells[..len]);
-            self.outbox.tap(|tap| tap.push_str(str::from_utf8(text).unwrap_or_default()));
-            (self.caret.col, self.last_printed) = (col + len, Some(last));
+            self.outbox.tap(|tap| tap.push_str(str::from_utf8(&bytes[..used]).unwrap_or_default()));
+            (self.caret.col, self.last_printed) = (col + len, last.character());
         }
-        text.len()
+        used
     }
 }

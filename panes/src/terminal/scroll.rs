@@ -32,7 +32,7 @@ impl Terminal {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn scroll_up(&mut self, count: usize) {
         self.shift_up(self.margins.rows(), count, self.margins.top == 0 && !self.alternate);
     }
@@ -87,11 +87,15 @@ impl Terminal {
             self.end_line_above(rows.start);
         }
         for _ in 0..count {
+            let row = self.screen.grid.rotate_up(rows.clone());
             if keep {
-                self.history.push(&self.screen.grid[rows.start], &self.tables);
+                self.history.push(row, &self.tables);
             }
-            self.clear_row(rows.start, blank);
-            self.screen.grid.rotate_up(rows.clone());
+            row.clear();
+            self.clock += 1;
+            if blank != Cell::BLANK {
+                self.fill_row(rows.end - 1, blank);
+            }
         }
     }
 
