@@ -1,0 +1,3 @@
+//! End-to-end tests of the real `tau` and `ht`. docs/development.md describes the harness and the two tiers.
+
+pub mod support;
