@@ -1,10 +1,18 @@
-//! The keeper, the server and the attach client.
+//! The three processes of tau: the keeper, the server and the attach client.
 
+mod attach;
 pub mod chrome;
+mod cli;
+mod descriptors;
 pub mod draw;
+mod keeper;
+mod launch;
 pub mod layout;
+mod log;
 pub mod outer;
+mod platform;
+mod rerun;
+mod server;
+mod signals;
 
-pub fn main() -> std::process::ExitCode {
-    std::process::ExitCode::FAILURE
-}
+pub use cli::main;

@@ -47,6 +47,7 @@ macro_rules! for_each_method {
             $crate::methods::system::Tree,
             $crate::methods::system::Status,
             $crate::methods::system::Shutdown,
+            $crate::methods::system::Upgrade,
 
             $crate::methods::workspace::List,
             $crate::methods::workspace::Current,

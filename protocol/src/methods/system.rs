@@ -169,6 +169,14 @@ pub struct ServerStatus {
     pub clients: usize,
 }
 
+/// Moves the server and the keeper to another binary, keeping every pane and connection.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Upgrade {
+    /// The absolute path of a `tau`. If it fails to take over, the old server carries on.
+    pub binary: String,
+}
+method!(Upgrade, "system.upgrade", changes -> ServerStatus);
+
 /// Answers, then ends every pane and the server.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Shutdown {}

@@ -1,0 +1,50 @@
+//! The log that the keeper and the server share. It holds what happened to tau, never what a pane printed.
+
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+/// Past this size the log is moved aside, so that it and its predecessor stay within a megabyte.
+const MAX_BYTES: u64 = 512 * 1024;
+
+static LOG: OnceLock<(PathBuf, &str)> = OnceLock::new();
+
+macro_rules! log {
+    ($($argument:tt)*) => { $crate::log::write(format_args!($($argument)*)) };
+}
+pub(crate) use log;
+
+pub fn path(socket: &Path) -> PathBuf {
+    tau_protocol::paths::state_dir(socket).join("server.log")
+}
+
+/// Sends later messages, and panics, to the log of the server at `socket`.
+pub fn open(socket: &Path, role: &'static str) {
+    LOG.get_or_init(|| (path(socket), role));
+    std::panic::set_hook(Box::new(|panic| log!("{panic}")));
+}
+
+pub fn write(message: std::fmt::Arguments) {
+    if let Some((path, role)) = LOG.get() {
+        let now = humantime::format_rfc3339_millis(std::time::SystemTime::now());
+        let message = message.to_string().replace(char::is_control, " ");
+        // A full disk costs the message and nothing else.
+        let _ = append(path, &format!("{now} {role}[{}] {message}\n", std::process::id()));
+    }
+}
+
+/// Creates a directory, and its parents, for the owner only.
+pub fn private_directory(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+fn append(path: &Path, line: &str) -> io::Result<()> {
+    match fs::metadata(path) {
+        Ok(file) if file.len() > MAX_BYTES => fs::rename(path, path.with_extension("log.old"))?,
+        Ok(_) => {}
+        Err(_) => private_directory(path.parent().unwrap_or(path))?,
+    }
+    File::options().append(true).create(true).mode(0o600).open(path)?.write_all(line.as_bytes())
+}

@@ -1,0 +1,37 @@
+//! All that differs between operating systems. Linux is tested; macOS is not.
+
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(target_os = "macos")]
+mod macos;
+
+#[cfg(target_os = "linux")]
+pub use linux::*;
+#[cfg(target_os = "macos")]
+pub use macos::*;
+
+/// The process at the other end of a socket.
+#[derive(Clone, Copy, Debug)]
+pub struct Peer {
+    pub uid: u32,
+    pub pid: u32,
+}
+
+/// A process's place among the others.
+#[derive(Clone, Debug)]
+pub struct Process {
+    pub name: String,
+    pub parent: u32,
+    pub group: u32,
+    /// The process group that has its terminal, if it has a terminal.
+    pub foreground_group: Option<u32>,
+}
+
+pub fn pid(raw: u32) -> Option<rustix::process::Pid> {
+    rustix::process::Pid::from_raw(i32::try_from(raw).ok()?)
+}
+
+/// The process itself, then its parent, and so on up to init.
+pub fn ancestry(pid: u32) -> impl Iterator<Item = u32> {
+    std::iter::successors(Some(pid), |&pid| process(pid).map(|found| found.parent).filter(|&parent| parent > 0))
+}

@@ -1,0 +1,102 @@
+//! Everything that a key can do. Each action is declared once, and the key bindings, the help, the palette and
+//! `action.run` all come from these tables.
+
+mod keymap;
+mod layout;
+mod palette;
+mod panes;
+mod session;
+mod workspaces;
+
+use tau_protocol::methods::action::{ActionInfo, List, Run};
+use tau_protocol::{Done, RpcError, SurfaceId, WorkspaceId};
+
+use super::Server;
+use super::connection::ConnectionId;
+use super::dispatch::{Answer, Call, Result};
+pub use keymap::Keymap;
+
+pub struct Action {
+    pub name: &'static str,
+    pub summary: &'static str,
+    /// Its keys after the prefix unless the user says otherwise, separated by spaces.
+    pub keys: &'static str,
+    /// Its key works again for a moment without the prefix.
+    pub repeats: bool,
+    run: fn(&mut Server, Target) -> Result<()>,
+}
+
+pub struct Group {
+    pub title: &'static str,
+    pub actions: &'static [Action],
+}
+
+pub const GROUPS: &[Group] = &[panes::GROUP, layout::GROUP, workspaces::GROUP, session::GROUP];
+
+/// What an action acts on.
+#[derive(Clone, Copy)]
+pub struct Target {
+    /// Whose key it was; for a call, the client that was used last.
+    pub client: Option<ConnectionId>,
+    pub workspace: WorkspaceId,
+    pub surface: SurfaceId,
+}
+
+impl Target {
+    /// For an action that shows something.
+    pub fn client(self) -> Result<ConnectionId> {
+        self.client.ok_or_else(|| RpcError::not_found("this action needs an attached terminal, and there is none"))
+    }
+}
+
+pub const fn action(
+    name: &'static str,
+    keys: &'static str,
+    summary: &'static str,
+    run: fn(&mut Server, Target) -> Result<()>,
+) -> Action {
+    Action { name, summary, keys, repeats: false, run }
+}
+
+impl Action {
+    pub const fn repeating(self) -> Self {
+        Self { repeats: true, ..self }
+    }
+
+    pub fn all() -> impl Iterator<Item = &'static Self> + Clone {
+        GROUPS.iter().flat_map(|group| group.actions)
+    }
+
+    pub fn named(name: &str) -> Result<&'static Self> {
+        let unknown = || RpcError::not_found(format!("there is no action {name:?}; `ht action` lists them"));
+        Self::all().find(|action| action.name == name).ok_or_else(unknown)
+    }
+}
+
+impl Server {
+    /// Runs the action on what the client shows.
+    pub fn run_action_for(&mut self, client: ConnectionId, action: &Action) -> Result<()> {
+        let Some(workspace) = self.workspace_of(client) else { return Ok(()) };
+        (action.run)(self, Target { client: Some(client), workspace: workspace.id, surface: workspace.focus() })
+    }
+}
+
+impl Answer for List {
+    fn answer(self, server: &mut Server, _: &Call) -> Result<Vec<ActionInfo>> {
+        let describe = |action: &Action| ActionInfo {
+            name: action.name.to_owned(),
+            summary: action.summary.to_owned(),
+            keys: server.settings.keymap.keys_for(action.name).collect(),
+        };
+        Ok(Action::all().map(describe).collect())
+    }
+}
+
+impl Answer for Run {
+    fn answer(self, server: &mut Server, call: &Call) -> Result<Done> {
+        let (action, surface) = (Action::named(&self.name)?, server.own_surface(call, self.surface_id)?);
+        let target =
+            Target { client: server.latest_client, workspace: server.model.surface(surface)?.workspace, surface };
+        (action.run)(server, target).map(|()| Done)
+    }
+}

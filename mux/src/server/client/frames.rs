@@ -1,0 +1,205 @@
+//! When a client is drawn. An echo is drawn at once, all else at the frame rate, and a slow terminal skips frames.
+
+use std::time::{Duration, Instant};
+
+use tau_panes::{MouseTracking, Size};
+use tau_protocol::SurfaceId;
+
+use super::Client;
+use crate::attach::notice::Notice;
+use crate::draw::Screen;
+use crate::outer::Wanted;
+use crate::server::Server;
+use crate::server::connection::ConnectionId;
+use crate::server::outbox::Flushed;
+use crate::server::reactor::Job;
+
+const FRAME: Duration = Duration::from_micros(16_667);
+/// How long a synchronized frame may stay unfinished before it is drawn all the same.
+const SYNCHRONIZED_PATIENCE: Duration = Duration::from_secs(1);
+
+pub struct Frames {
+    screen: Screen,
+    /// Something that the client shows has changed since the last whole frame.
+    is_stale: bool,
+    is_chrome_stale: bool,
+    /// Draw a whole frame without waiting.
+    is_urgent: bool,
+    /// Draw this pane alone without waiting.
+    echo: Option<SurfaceId>,
+    rings: bool,
+    last: Option<Instant>,
+    timer: Option<(Instant, Job)>,
+}
+
+impl Frames {
+    pub fn new(size: Size) -> Self {
+        let screen = Screen::new(size);
+        Self {
+            screen,
+            is_stale: true,
+            is_chrome_stale: true,
+            is_urgent: true,
+            echo: None,
+            rings: false,
+            last: None,
+            timer: None,
+        }
+    }
+
+    pub fn changed(&mut self) {
+        self.is_stale = true;
+    }
+
+    pub fn chrome_changed(&mut self) {
+        (self.is_stale, self.is_chrome_stale) = (true, true);
+    }
+
+    /// The user did something, and is waiting to see it.
+    pub fn answer_user(&mut self) {
+        self.chrome_changed();
+        self.is_urgent = true;
+    }
+
+    /// Forgets what the terminal shows.
+    pub fn start_over(&mut self) {
+        self.screen.invalidate();
+        self.answer_user();
+    }
+
+    /// Any number of bells between two frames ring once.
+    pub fn ring(&mut self) {
+        (self.rings, self.is_stale) = (true, true);
+    }
+}
+
+impl Server {
+    /// Something that borders, bars or sidebars show has changed.
+    pub fn chrome_changed(&mut self) {
+        self.clients.values_mut().for_each(|client| client.frames.chrome_changed());
+    }
+
+    pub fn pane_changed(&mut self, id: SurfaceId, is_echo: bool) {
+        for Client { frames, .. } in self.clients.values_mut().filter(|client| client.scene.place_of(id).is_some()) {
+            // Two echoes at once need a whole frame.
+            if is_echo && frames.echo.replace(id).is_none_or(|other| other == id) {
+                continue;
+            }
+            frames.is_stale = true;
+            frames.is_urgent |= is_echo;
+        }
+    }
+
+    /// Draws the pane before more of its output is parsed.
+    pub fn draw_pane_now(&mut self, id: SurfaceId) {
+        self.pane_changed(id, true);
+        self.draw_clients();
+    }
+
+    pub fn draw_clients(&mut self) {
+        let mut after = None;
+        while let Some(id) = self.next_client_to_draw(after) {
+            self.draw_if_due(id);
+            after = Some(id);
+        }
+    }
+
+    fn next_client_to_draw(&self, after: Option<ConnectionId>) -> Option<ConnectionId> {
+        let wants = |client: &Client| {
+            (client.frames.is_stale || client.frames.echo.is_some()) && !client.state.outbox.is_blocked()
+        };
+        self.clients.iter().find(|&(&id, client)| Some(id) > after && wants(client)).map(|(&id, _)| id)
+    }
+
+    fn draw_if_due(&mut self, id: ConnectionId) {
+        let Some(Client { frames, .. }) = self.clients.get_mut(&id) else { return };
+        let (now, echo) = (Instant::now(), frames.echo.take());
+        let due = frames.last.map_or(now, |last| last + FRAME);
+        if frames.is_stale && (frames.is_urgent || (due <= now && echo.is_none())) {
+            (frames.is_stale, frames.is_urgent, frames.last, frames.timer) = (false, false, Some(now), None);
+            if std::mem::take(&mut frames.is_chrome_stale) {
+                self.set_scene(id);
+            }
+            return self.draw(id, None);
+        }
+        if frames.is_stale {
+            self.draw_by(id, due);
+        }
+        if echo.is_some() {
+            self.draw(id, echo);
+        }
+    }
+
+    fn draw_by(&mut self, id: ConnectionId, when: Instant) {
+        let Some(Client { frames, .. }) = self.clients.get_mut(&id) else { return };
+        if frames.timer.as_ref().is_none_or(|(set, _)| when < *set) {
+            let draw = move |server: &mut Server| {
+                if let Some(Client { frames, .. }) = server.clients.get_mut(&id) {
+                    (frames.is_stale, frames.is_urgent, frames.timer) = (true, true, None);
+                }
+            };
+            frames.timer = Some((when, self.reactor.at(when, draw)));
+        }
+    }
+
+    /// Draws a whole frame, or with `only` just that pane's changes.
+    fn draw(&mut self, id: ConnectionId, only: Option<SurfaceId>) {
+        if self.clients.get_mut(&id).is_some_and(|client| !client.tty.may_draw()) {
+            return self.release_client(id, &Notice::Background {});
+        }
+        if let Some(limit) = self.hold_unfinished_frames(id, only) {
+            self.draw_by(id, limit);
+        }
+        let Some(Client { state, frames, scene, .. }) = self.clients.get_mut(&id) else { return };
+        let modes = scene
+            .focus
+            .and_then(|focus| self.panes.get(&focus))
+            .map(|pane| pane.terminal.input_modes())
+            .unwrap_or_default();
+        let wanted = Wanted {
+            mouse: if scene.has_overlay { MouseTracking::Clicks } else { modes.mouse_tracking },
+            kitty_flags: modes.kitty_flags,
+            application_keypad: modes.application_keypad,
+            title: scene.title.clone(),
+        };
+        let out = &mut state.outbox.bytes;
+        state.outer.set_modes(&wanted, out);
+        if frames.screen.size() != state.size {
+            frames.screen.resize(state.size);
+        }
+        let (layers, cursor) = scene.layers(&self.panes, only);
+        frames.screen.draw(&layers, cursor, state.outer.capabilities(), out);
+        if std::mem::take(&mut frames.rings) {
+            state.outer.bell(out);
+        }
+        self.flush_client(id);
+    }
+
+    /// Notes the panes that cannot be drawn yet, and returns when the first of them will be given up on.
+    fn hold_unfinished_frames(&mut self, id: ConnectionId, only: Option<SurfaceId>) -> Option<Instant> {
+        let shown =
+            self.clients.get(&id)?.scene.stage.iter().filter(|(surface, _)| only.is_none_or(|only| only == *surface));
+        let limits = shown.filter_map(|(surface, _)| {
+            let pane = self.panes.get_mut(surface).filter(|pane| pane.terminal.synchronized())?;
+            let limit = *pane.held_since.get_or_insert_with(Instant::now) + SYNCHRONIZED_PATIENCE;
+            if limit <= Instant::now() {
+                pane.terminal.end_synchronized();
+                pane.held_since = None;
+            }
+            pane.held_since.and(Some(limit))
+        });
+        limits.min()
+    }
+
+    pub(super) fn flush_client(&mut self, id: ConnectionId) {
+        let Some(Client { state, tty, .. }) = self.clients.get_mut(&id) else { return };
+        let retry =
+            move |server: &mut Server| match server.clients.get_mut(&id).is_some_and(|client| client.tty.may_draw()) {
+                true => server.flush_client(id),
+                false => server.release_client(id, &Notice::Background {}),
+            };
+        if state.outbox.flush(tty.descriptor(), &self.reactor, retry) == Flushed::Broken {
+            self.release_client(id, &Notice::Exit { message: "the terminal has gone".into() });
+        }
+    }
+}

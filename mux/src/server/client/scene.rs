@@ -1,0 +1,116 @@
+//! What one client shows, bottom to top: panes, then the chrome, which is rendered again only when its view changes.
+
+use std::collections::BTreeMap;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
+use tau_protocol::SurfaceId;
+use tau_themes::{Depth, Theme};
+
+use crate::chrome::bar::{self, Bar};
+use crate::chrome::borders::{self, Borders};
+use crate::chrome::sidebar::{self, Sidebar};
+use crate::draw::{Content, Cursor, Layer, Sprite};
+use crate::server::Server;
+use crate::server::connection::ConnectionId;
+use crate::server::pane::Pane;
+
+/// The DECSCUSR shape of a dialog's cursor: a steady bar.
+const TYPING_CURSOR: u8 = 6;
+
+#[derive(Default)]
+pub struct Scene {
+    /// The panes that show, and where.
+    pub stage: Vec<(SurfaceId, Rect)>,
+    pub focus: Option<SurfaceId>,
+    /// For the terminal's window.
+    pub title: String,
+    pub has_overlay: bool,
+    /// The theme as it was given, the terminal's depth, and the theme fitted to that.
+    theme: Option<(Theme, Depth, Theme)>,
+    pub borders: Part<Borders>,
+    pub bar: Part<Bar>,
+    pub sidebar: Part<Sidebar>,
+    overlay: Vec<(Rect, Sprite)>,
+    overlay_cursor: Option<Position>,
+}
+
+/// A piece of chrome, with the view that it was rendered from.
+#[derive(Default)]
+pub struct Part<V> {
+    pub view: V,
+    pub area: Rect,
+    sprites: Vec<(Rect, Sprite)>,
+}
+
+impl<V: PartialEq> Part<V> {
+    fn update(&mut self, view: V, area: Rect, render: impl FnOnce(&V) -> Vec<(Rect, Buffer)>) {
+        if self.view != view || self.area != area {
+            let buffers = if area.is_empty() { Vec::new() } else { render(&view) };
+            self.sprites = buffers.iter().map(|(area, buffer)| (*area, buffer.into())).collect();
+            (self.view, self.area) = (view, area);
+        }
+    }
+}
+
+impl Scene {
+    pub fn place_of(&self, surface: SurfaceId) -> Option<Rect> {
+        self.stage.iter().find(|(shown, _)| *shown == surface).map(|&(_, area)| area)
+    }
+
+    /// With `only`, the other panes stay as they were drawn.
+    pub fn layers<'a>(
+        &'a self,
+        panes: &'a BTreeMap<SurfaceId, Pane>,
+        only: Option<SurfaceId>,
+    ) -> (Vec<Layer<'a>>, Option<Cursor>) {
+        let (mut layers, mut cursor) = (Vec::new(), None);
+        for &(id, area) in &self.stage {
+            let Some(Pane { terminal, .. }) = panes.get(&id) else { continue };
+            let is_held = terminal.synchronized() || only.is_some_and(|only| only != id);
+            let layer = Layer::new(id.0, area, if is_held { Content::Held(terminal) } else { Content::Pane(terminal) });
+            if self.focus == Some(id) {
+                cursor = layer.cursor();
+            }
+            layers.push(layer);
+        }
+        let sprites =
+            [&self.borders.sprites, &self.bar.sprites, &self.sidebar.sprites, &self.overlay].into_iter().flatten();
+        // Surface ids count up from 1, so keys that count down never meet them.
+        layers.extend(
+            sprites
+                .zip((0..u64::MAX).rev())
+                .map(|((area, sprite), key)| Layer::new(key, *area, Content::Sprite(sprite))),
+        );
+        let typing = self.overlay_cursor.map(|at| Cursor { col: at.x, row: at.y, shape: TYPING_CURSOR });
+        (layers, if self.has_overlay { typing } else { cursor })
+    }
+}
+
+impl Server {
+    /// Brings the client's scene up to date with the model.
+    pub(super) fn set_scene(&mut self, id: ConnectionId) {
+        let (Some(workspace), Some(regions)) = (self.workspace_of(id), self.regions(id)) else { return };
+        let (focus, borders) = (workspace.focus(), self.borders_view(workspace, regions.panes));
+        let title = format!("{} · {}", self.title(focus), self.workspace_name(workspace));
+        let sidebar = regions.sidebar.map(|_| self.sidebar_view(id)).unwrap_or_default();
+        let bar = self.bar_view(id, regions.sidebar.is_none());
+
+        let Some(client) = self.clients.get_mut(&id) else { return };
+        let (scene, given, depth) =
+            (&mut client.scene, &self.settings.theme, client.state.outer.capabilities().chrome_depth());
+        if scene.theme.as_ref().is_some_and(|(old, old_depth, _)| (old, *old_depth) != (given, depth)) {
+            *scene = Scene::default();
+        }
+        let (.., theme) = &*scene.theme.get_or_insert_with(|| (given.clone(), depth, given.for_depth(depth)));
+        scene.stage = borders.arrangement.tiles.iter().map(|tile| (tile.surface, tile.content)).collect();
+        (scene.focus, scene.title, scene.has_overlay) = (Some(focus), title, client.overlay.is_some());
+        scene.borders.update(borders, regions.panes, |view| borders::render(view, theme));
+        scene.bar.update(bar, regions.bar, |view| vec![(regions.bar, bar::render(view, theme, regions.bar))]);
+        let area = regions.sidebar.unwrap_or_default();
+        scene.sidebar.update(sidebar, area, |view| vec![(area, sidebar::render(view, theme, area))]);
+        let drawn = client.overlay.as_ref().map(|overlay| overlay.render(theme, client.state.size)).unwrap_or_default();
+        scene.overlay_cursor = drawn.iter().find_map(|part| part.cursor);
+        scene.overlay = drawn.iter().map(|part| (part.area, (&part.buffer).into())).collect();
+    }
+}

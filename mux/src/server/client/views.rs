@@ -1,0 +1,102 @@
+//! What the borders, the bar and the sidebar say, taken from the model.
+
+use std::path::Path;
+
+use ratatui::layout::Rect;
+use tau_protocol::SurfaceId;
+
+use crate::chrome::bar::{Bar, Mode, Tab};
+use crate::chrome::borders::{Borders, PaneTitle};
+use crate::chrome::sidebar::{Card, Row, Sidebar};
+use crate::chrome::{Badge, KeyHint, Mark, Tone};
+use crate::keeper::describe;
+use crate::server::Server;
+use crate::server::connection::ConnectionId;
+use crate::server::model::Workspace;
+
+/// The actions that the bar offers after the prefix, each in a word.
+const PREFIX_HINTS: [(&str, &str); 7] = [
+    ("show-keys", "keys"),
+    ("split-right", "split"),
+    ("split-down", "below"),
+    ("new-workspace", "new"),
+    ("zoom", "zoom"),
+    ("palette", "find"),
+    ("detach", "detach"),
+];
+
+fn mark(workspace: &Workspace) -> Mark {
+    if workspace.alert { Mark::Bell } else { Mark::None }
+}
+
+impl Server {
+    pub fn borders_view(&self, workspace: &Workspace, area: Rect) -> Borders {
+        let arrangement = workspace.arrange(area);
+        let numbered = workspace.shown().into_iter().zip(1..).filter(|&(id, _)| arrangement.tile(id).is_some());
+        let hidden = workspace.recent.len() - arrangement.tiles.len();
+        let titles = numbered.map(|(id, number)| PaneTitle {
+            surface: id,
+            number,
+            title: self.title(id).to_owned(),
+            note: id.to_string(),
+            badges: self.pane_badges(id, workspace, hidden),
+            focused: workspace.focus() == id,
+        });
+        Borders { titles: titles.collect(), arrangement }
+    }
+
+    fn pane_badges(&self, id: SurfaceId, workspace: &Workspace, hidden: usize) -> Vec<Badge> {
+        let alone = match hidden {
+            0 => None,
+            _ if workspace.zoomed => Some(Badge::new("zoomed", Tone::Info)),
+            _ => Some(Badge::new(format!("{hidden} hidden"), Tone::Warn)),
+        };
+        alone.into_iter().chain(self.exit_badge(id)).collect()
+    }
+
+    fn exit_badge(&self, id: SurfaceId) -> Option<Badge> {
+        let exit = self.model.surface(id).ok()?.exit?;
+        Some(Badge::new(describe(exit), if exit.code == Some(0) { Tone::Ok } else { Tone::Error }))
+    }
+
+    /// The bar lists the workspaces when the sidebar does not.
+    pub(super) fn bar_view(&self, id: ConnectionId, with_tabs: bool) -> Bar {
+        let (Some(client), Some(view)) = (self.clients.get(&id), self.view(id)) else { return Bar::default() };
+        let keymap = &self.settings.keymap;
+        let tabs = self.model.workspaces.iter().zip(1..).filter(|_| with_tabs).map(|(workspace, number)| Tab {
+            workspace: workspace.id,
+            number,
+            name: self.workspace_name(workspace),
+            current: workspace.id == view.workspace,
+            mark: mark(workspace),
+        });
+        let hints = PREFIX_HINTS
+            .iter()
+            .filter_map(|&(action, label)| Some(KeyHint::new(keymap.key_after_prefix(action)?, label)));
+        let others = self.clients.len() - 1;
+        Bar {
+            tabs: tabs.collect(),
+            mode: client.keys.after_prefix.then(|| Mode { name: "PREFIX".into(), hints: hints.collect() }),
+            message: client.message.as_ref().map(|(badge, _)| badge.clone()),
+            badges: Vec::from_iter((others > 0).then(|| Badge::new(format!("{} attached", others + 1), Tone::Muted))),
+            hint: keymap.keys_for("show-keys").next().map(|keys| KeyHint::new(keys, "keys")),
+        }
+    }
+
+    pub(super) fn sidebar_view(&self, id: ConnectionId) -> Sidebar {
+        let (current, home) = (self.view(id).map(|view| view.workspace), std::env::home_dir());
+        let cards = self.model.workspaces.iter().zip(1..).map(|(workspace, number)| {
+            let name = self.workspace_name(workspace);
+            let mut card = Card::new(workspace.id, number, &name, current == Some(workspace.id), mark(workspace));
+            let cwd = self.model.surface(workspace.focus()).map_or("", |surface| &surface.cwd);
+            card.rows.push(Row::directory(Path::new(cwd), home.as_deref()));
+            card.rows.extend(workspace.shown().into_iter().map(|id| Row {
+                right: self.exit_badge(id),
+                ..Row::pane(id, self.title(id), workspace.focus() == id)
+            }));
+            card
+        });
+        let server = self.estate.socket.file_name().filter(|&name| name != "default").unwrap_or_default();
+        Sidebar { note: server.to_string_lossy().into_owned(), cards: cards.collect() }
+    }
+}

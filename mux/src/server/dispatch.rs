@@ -1,0 +1,173 @@
+//! From a request line to the method that serves it, and from its result back to the caller.
+
+use serde::{Deserialize, Serialize};
+use tau_protocol::wire::{self, Incoming, Rejected, ReplyTo, Request};
+use tau_protocol::{Method, RpcError, SurfaceId, WorkspaceId};
+
+use super::Server;
+use super::connection::ConnectionId;
+use crate::platform;
+
+/// A batch runs in one turn, so its length bounds how long it holds the loop.
+const MAX_BATCH_MEMBERS: usize = 1000;
+
+pub type Result<T> = std::result::Result<T, RpcError>;
+
+/// Who is calling, and where the answer goes. A method that waits keeps it, and answers exactly once.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Call {
+    pub connection: ConnectionId,
+    reply_to: Option<ReplyTo>,
+    batch: Option<u64>,
+    /// The surface that the caller says it runs in. Good for defaults, never for permissions.
+    claimed: Option<SurfaceId>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Batch {
+    unanswered: usize,
+    replies: Vec<u8>,
+}
+
+/// A method that answers at once.
+pub trait Answer: Method {
+    fn answer(self, server: &mut Server, call: &Call) -> Result<Self::Output>;
+}
+
+/// A method that may answer later, through [`Server::reply`]. An error from `start` is its answer.
+pub trait Start: Method {
+    fn start(self, server: &mut Server, call: &Call) -> Result<()>;
+}
+
+impl<M: Answer> Start for M {
+    fn start(self, server: &mut Server, call: &Call) -> Result<()> {
+        let output = self.answer(server, call)?;
+        server.reply(call, Ok(output));
+        Ok(())
+    }
+}
+
+impl Server {
+    pub fn run_line(&mut self, connection: ConnectionId, line: &[u8]) {
+        match wire::parse(line) {
+            Incoming::Blank => {}
+            Incoming::Single(request) => self.run_request(connection, request, None),
+            Incoming::Batch(requests) if requests.len() > MAX_BATCH_MEMBERS => {
+                let error = RpcError::limit(format!("a batch holds at most {MAX_BATCH_MEMBERS} requests"));
+                self.run_request(connection, Err(Rejected { error, ..Rejected::oversized(line) }), None);
+            }
+            Incoming::Batch(requests) => {
+                let serial = self.next_serial();
+                let batch = Batch { unanswered: requests.len(), replies: Vec::new() };
+                self.connections.entry(connection).and_modify(|found| drop(found.state.batches.insert(serial, batch)));
+                for request in requests {
+                    self.run_request(connection, request, Some(serial));
+                }
+            }
+        }
+    }
+
+    fn run_request(
+        &mut self,
+        connection: ConnectionId,
+        request: std::result::Result<Request, Rejected>,
+        batch: Option<u64>,
+    ) {
+        self.connections.entry(connection).and_modify(|found| found.state.unanswered += 1);
+        let (call, outcome) = match request {
+            Ok(mut request) => {
+                let call = Call { connection, reply_to: request.reply_to.take(), batch, claimed: request.caller };
+                let outcome = self.start_method(&request, &call);
+                (call, outcome)
+            }
+            Err(Rejected { reply_to, error }) => {
+                (Call { connection, reply_to: Some(reply_to), batch, claimed: None }, Err(error))
+            }
+        };
+        if let Err(error) = outcome {
+            self.reply::<()>(&call, Err(error));
+        }
+        self.reconcile();
+    }
+
+    fn start_method(&mut self, request: &Request, call: &Call) -> Result<()> {
+        macro_rules! start {
+            ($($method:ty),*) => {
+                match &*request.method {
+                    $(<$method as Method>::NAME => request.parse_params::<$method>()?.start(self, call),)*
+                    unknown => Err(RpcError::unknown_method(unknown)),
+                }
+            };
+        }
+        tau_protocol::for_each_method!(start)
+    }
+
+    /// Queues the answer. It is sent at the end of the turn, after the turn's changes are recorded.
+    pub fn reply<T: Serialize>(&mut self, call: &Call, result: Result<T>) {
+        let Some(connection) = self.connections.get_mut(&call.connection) else { return };
+        let state = &mut connection.state;
+        state.unanswered -= 1;
+        self.unflushed.insert(call.connection);
+        let mut batch = call.batch.and_then(|serial| state.batches.get_mut(&serial));
+        if let Some(to) = &call.reply_to {
+            wire::write_reply(batch.as_mut().map_or(&mut state.outbox.bytes, |batch| &mut batch.replies), to, &result);
+        }
+        if let (Some(serial), Some(batch)) = (call.batch, batch) {
+            batch.unanswered -= 1;
+            if batch.unanswered == 0 {
+                wire::write_batch(&mut state.outbox.bytes, &batch.replies);
+                state.batches.remove(&serial);
+            }
+        }
+    }
+
+    pub fn peer_pid(&self, call: &Call) -> u32 {
+        self.connections.get(&call.connection).map_or(0, |connection| connection.state.pid)
+    }
+
+    /// The pane that a process was started in, as far as its parents and its session still show.
+    pub fn surface_of_process(&self, pid: u32) -> Option<SurfaceId> {
+        let session = platform::pid(pid).and_then(|pid| rustix::process::getsid(Some(pid)).ok());
+        let mut candidates =
+            session.map(|leader| leader.as_raw_pid() as u32).into_iter().chain(platform::ancestry(pid));
+        candidates.find_map(|pid| {
+            let mut surfaces = self.model.surfaces.iter();
+            surfaces.find(|(_, surface)| surface.pid == pid && surface.exit.is_none()).map(|(id, _)| *id)
+        })
+    }
+
+    /// The surface that the caller runs in; `None` from outside any pane.
+    pub fn caller(&self, call: &Call) -> Option<SurfaceId> {
+        call.claimed.or_else(|| self.surface_of_process(self.peer_pid(call)))
+    }
+
+    /// The surface named, else the caller's own, else the active workspace's focused one.
+    pub fn own_surface(&self, call: &Call, named: Option<SurfaceId>) -> Result<SurfaceId> {
+        match named.or_else(|| self.caller(call)) {
+            Some(id) => self.model.surface(id).map(|_| id),
+            None => Ok(self.model.active_workspace()?.focus()),
+        }
+    }
+
+    /// The surface named, else the focused one of the caller's workspace.
+    pub fn focused_surface(&self, call: &Call, named: Option<SurfaceId>) -> Result<SurfaceId> {
+        match named {
+            Some(_) => self.own_surface(call, named),
+            None => Ok(self.model.workspace(self.own_workspace(call, None, None)?)?.focus()),
+        }
+    }
+
+    /// The workspace named, else that of the surface named, else the caller's, else the active one.
+    pub fn own_workspace(
+        &self,
+        call: &Call,
+        named: Option<WorkspaceId>,
+        surface: Option<SurfaceId>,
+    ) -> Result<WorkspaceId> {
+        let id = match named {
+            Some(id) => id,
+            None => self.model.surface(self.own_surface(call, surface)?)?.workspace,
+        };
+        self.model.workspace(id).map(|_| id)
+    }
+}

@@ -1,0 +1,6 @@
+//! The methods that only translate between the wire and the server's own operations.
+
+mod surface;
+mod system;
+mod typing;
+mod workspace;

@@ -1,0 +1,214 @@
+//! Workspaces and surfaces: what exists and how it is arranged. Plain data, recorded before every reply.
+
+use std::collections::BTreeMap;
+
+use ratatui::layout::Rect;
+use serde::{Deserialize, Serialize};
+use tau_panes::{Host, Size};
+use tau_protocol::methods::surface::Exit;
+use tau_protocol::{Direction, RpcError, SurfaceId, WorkspaceId};
+
+use super::surfaces::Program;
+use crate::layout::{Arrangement, Preset, Tree};
+
+/// The longest name of a workspace or a surface.
+const MAX_NAME_BYTES: usize = 1024;
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Model {
+    pub workspaces: Vec<Workspace>,
+    pub surfaces: BTreeMap<SurfaceId, Surface>,
+    /// What the last-used client shows, remembered while none is attached.
+    pub active: Option<WorkspaceId>,
+    pub last_workspace: u64,
+    /// By the attach client's pid, which is how it is known again after a crash.
+    pub views: BTreeMap<u32, View>,
+    /// Variables that the latest client brought for new panes. `None` unsets one.
+    pub session_env: BTreeMap<String, Option<String>>,
+    /// The colours and cell size of the terminal that was used last, for programs that ask.
+    pub host: Host,
+    /// How the latest programs ended, newest first.
+    pub exits: Vec<(SurfaceId, Exit)>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Workspace {
+    pub id: WorkspaceId,
+    /// Without one, it goes by its focused pane.
+    pub name: Option<String>,
+    pub tree: Tree,
+    /// Every visible surface, the one with the focus first, then by when they last had it.
+    pub recent: Vec<SurfaceId>,
+    pub zoomed: bool,
+    /// The room for panes on the client that last used it.
+    pub area: Size,
+    pub preset: Option<Preset>,
+    /// A bell rang here while nobody was looking.
+    pub alert: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Surface {
+    pub workspace: WorkspaceId,
+    pub pid: u32,
+    /// Given by the user; it hides the program's own title.
+    pub name: Option<String>,
+    pub argv: Vec<String>,
+    /// It runs the user's shell, and not one command.
+    pub shell: bool,
+    pub cwd: String,
+    /// The name of the program in the foreground.
+    pub program: String,
+    /// The command line of the job that a shell is running.
+    pub job: Option<Vec<String>>,
+    /// How an agent has said that it can be resumed.
+    pub resume: Option<Resume>,
+    /// The secret that signs such an announcement.
+    pub resume_token: String,
+    pub keep: bool,
+    pub background: bool,
+    pub exit: Option<Exit>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Resume {
+    pub pid: u32,
+    pub argv: Vec<String>,
+    pub cwd: String,
+}
+
+/// What one client is looking at.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct View {
+    pub workspace: WorkspaceId,
+    pub previous: Option<WorkspaceId>,
+    /// `None` leaves it to the width of the screen.
+    pub sidebar: Option<bool>,
+}
+
+impl Workspace {
+    pub fn new(id: WorkspaceId, name: Option<String>, first: SurfaceId, area: Size) -> Self {
+        Self { id, name, tree: Tree::Leaf(first), recent: vec![first], zoomed: false, area, preset: None, alert: false }
+    }
+
+    pub fn focus(&self) -> SurfaceId {
+        self.recent[0]
+    }
+
+    pub fn rect(&self) -> Rect {
+        Rect::new(0, 0, self.area.cols, self.area.rows)
+    }
+
+    /// Every visible surface, in the order of their numbers.
+    pub fn shown(&self) -> Vec<SurfaceId> {
+        self.tree.leaves()
+    }
+
+    /// The tiles that show in `area`. Where they do not all fit, the focused one has it to itself.
+    pub fn arrange(&self, area: Rect) -> Arrangement {
+        if self.zoomed || !self.tree.fits(area) {
+            Tree::Leaf(self.focus()).arrange(area)
+        } else {
+            self.tree.arrange(area)
+        }
+    }
+
+    /// The surface `steps` numbers along from `from`, wrapping round.
+    pub fn surface_along(&self, from: SurfaceId, steps: isize) -> SurfaceId {
+        let shown = self.shown();
+        let position = shown.iter().position(|&id| id == from).unwrap_or_default();
+        shown[(position as isize + steps).rem_euclid(shown.len() as isize) as usize]
+    }
+
+    pub fn move_border(&mut self, surface: SurfaceId, direction: Direction, cells: u16) {
+        self.zoomed = false;
+        self.tree.resize(surface, direction, cells, self.rect());
+    }
+
+    /// Gives `coming` the place of `leaving`, and its turn at the focus.
+    pub fn replace(&mut self, leaving: SurfaceId, coming: SurfaceId) {
+        self.tree.replace(leaving, coming);
+        self.recent.iter_mut().filter(|id| **id == leaving).for_each(|id| *id = coming);
+    }
+}
+
+impl Surface {
+    pub fn new(workspace: WorkspaceId, pid: u32, program: &Program, resume_token: String) -> Self {
+        let command = program.argv.first().map_or("", String::as_str);
+        Self {
+            workspace,
+            pid,
+            name: program.name.clone(),
+            argv: program.argv.clone(),
+            shell: program.shell,
+            cwd: program.cwd.to_string_lossy().into_owned(),
+            program: command.rsplit('/').next().unwrap_or(command).to_owned(),
+            job: None,
+            resume: None,
+            resume_token,
+            keep: program.keep,
+            background: false,
+            exit: None,
+        }
+    }
+}
+
+/// A name as it is kept: `None` if it is blank.
+pub fn checked_name(name: String) -> Result<Option<String>, RpcError> {
+    if name.len() > MAX_NAME_BYTES {
+        return Err(RpcError::limit(format!("a name has at most {MAX_NAME_BYTES} bytes")));
+    }
+    Ok(Some(name).filter(|name| !name.trim().is_empty()))
+}
+
+impl Model {
+    pub fn position(&self, id: WorkspaceId) -> Result<usize, RpcError> {
+        let position = self.workspaces.iter().position(|workspace| workspace.id == id);
+        position.ok_or_else(|| RpcError::not_found(format!("there is no workspace {id}")))
+    }
+
+    pub fn workspace(&self, id: WorkspaceId) -> Result<&Workspace, RpcError> {
+        Ok(&self.workspaces[self.position(id)?])
+    }
+
+    pub fn workspace_mut(&mut self, id: WorkspaceId) -> Result<&mut Workspace, RpcError> {
+        let position = self.position(id)?;
+        Ok(&mut self.workspaces[position])
+    }
+
+    pub fn active_workspace(&self) -> Result<&Workspace, RpcError> {
+        self.workspace(self.active.ok_or_else(|| RpcError::not_found("there is no workspace; run `ht new-workspace`"))?)
+    }
+
+    /// The workspace `steps` places along from `from`, wrapping round.
+    pub fn workspace_along(&self, from: WorkspaceId, steps: isize) -> Result<WorkspaceId, RpcError> {
+        let position = (self.position(from)? as isize + steps).rem_euclid(self.workspaces.len() as isize);
+        Ok(self.workspaces[position as usize].id)
+    }
+
+    pub fn surface(&self, id: SurfaceId) -> Result<&Surface, RpcError> {
+        self.surfaces.get(&id).ok_or_else(|| no_surface(id))
+    }
+
+    pub fn surface_mut(&mut self, id: SurfaceId) -> Result<&mut Surface, RpcError> {
+        self.surfaces.get_mut(&id).ok_or_else(|| no_surface(id))
+    }
+
+    pub fn surfaces_in(&self, workspace: WorkspaceId) -> impl Iterator<Item = SurfaceId> {
+        self.surfaces.iter().filter(move |(_, surface)| surface.workspace == workspace).map(|(id, _)| *id)
+    }
+
+    /// The workspace whose tree holds this surface.
+    pub fn tiling(&mut self, id: SurfaceId) -> Result<&mut Workspace, RpcError> {
+        let surface = self.surface(id)?;
+        if surface.background {
+            return Err(RpcError::invalid_params(format!("{id} is in the background, so it has no place on screen")));
+        }
+        self.workspace_mut(surface.workspace)
+    }
+}
+
+pub fn no_surface(id: SurfaceId) -> RpcError {
+    RpcError::not_found(format!("there is no surface {id}"))
+}

@@ -1,0 +1,290 @@
+//! The memory file in which one pane outlives the server.
+//!
+//! It holds a header, a log of the output since the last checkpoint, and then an append-only store of checkpoints and
+//! sealed history. The PTY is read straight into the log. The next server restores the checkpoint and replays the log.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::fs::FileExt;
+use std::ptr::NonNull;
+use std::rc::Rc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rustix::mm::{MapFlags, ProtFlags};
+use tau_panes::history::BlockStore;
+
+use crate::platform;
+
+/// What one pane may parse in a turn. It is also all that Linux gives in one read of a PTY.
+pub const READ_BYTES: usize = 4096;
+/// A flood pays for one checkpoint each time that it fills the log, and a recovery replays at most this much.
+const MAPPED_BYTES: usize = 512 * 1024;
+const LOG_BYTES: usize = MAPPED_BYTES - size_of::<Header>();
+/// A quiet pane keeps a log up to this long, since a checkpoint would be no smaller.
+const QUIET_LOG_BYTES: usize = 8 * 1024;
+
+#[repr(C)]
+struct Header {
+    /// A [`Position`], so that every step is one store.
+    position: AtomicU64,
+    /// The start and end of two checkpoints. The spare one is filled, and then the position switches to it.
+    checkpoints: [[AtomicU64; 2]; 2],
+}
+
+#[derive(Clone, Copy, Default)]
+struct Position {
+    slot: usize,
+    /// The log up to here has had its effects: replies were sent and events raised.
+    parsed: usize,
+    read: usize,
+}
+
+/// The ranges of the file that are in use, so that every page between them can be given back.
+struct Store {
+    file: Rc<File>,
+    live: BTreeMap<u64, u64>,
+    /// Released, but the last checkpoint may still point to them.
+    doomed: Vec<u64>,
+    end: u64,
+}
+
+impl Store {
+    fn append(&mut self, bytes: &[u8]) -> io::Result<Range<u64>> {
+        self.file.write_all_at(bytes, self.end)?;
+        let range = self.end..self.end + bytes.len() as u64;
+        self.live.insert(range.start, range.end);
+        self.end = range.end;
+        Ok(range)
+    }
+
+    fn free_doomed(&mut self) {
+        for start in &self.doomed {
+            self.live.remove(start);
+        }
+        let mut gaps: Vec<Range<u64>> = self.doomed.iter().map(|&start| self.gap_around(start)).collect();
+        self.doomed.clear();
+        gaps.sort_by_key(|gap| gap.start);
+        gaps.dedup();
+        for gap in gaps {
+            let _ = platform::punch_hole(&self.file, gap);
+        }
+    }
+
+    fn gap_around(&self, offset: u64) -> Range<u64> {
+        let start = self.live.range(..offset).next_back().map_or(MAPPED_BYTES as u64, |(_, &end)| end);
+        start..self.live.range(offset..).next().map_or(self.end, |(&start, _)| start)
+    }
+}
+
+struct SharedStore(Rc<RefCell<Store>>);
+
+impl BlockStore for SharedStore {
+    fn append(&mut self, bytes: &[u8]) -> io::Result<u64> {
+        Ok(self.0.borrow_mut().append(bytes)?.start)
+    }
+
+    fn read(&self, offset: u64, into: &mut [u8]) -> io::Result<()> {
+        self.0.borrow().file.read_exact_at(into, offset)
+    }
+
+    fn release(&mut self, range: Range<u64>) {
+        let store = &mut *self.0.borrow_mut();
+        store.doomed.extend(store.live.range(range).map(|(&start, _)| start));
+    }
+}
+
+pub struct PaneMemory {
+    file: Rc<File>,
+    mapped: NonNull<Header>,
+    store: Rc<RefCell<Store>>,
+    /// How much of the log has been written since its pages were last given back.
+    touched: usize,
+}
+
+impl PaneMemory {
+    pub fn create() -> io::Result<Self> {
+        let file = platform::memory_file("tau-pane")?;
+        file.set_len(MAPPED_BYTES as u64)?;
+        Self::open(file)
+    }
+
+    pub fn open(file: File) -> io::Result<Self> {
+        let end = file.metadata()?.len();
+        if end < MAPPED_BYTES as u64 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        let access = ProtFlags::READ | ProtFlags::WRITE;
+        // SAFETY: a new mapping, of a part of the file that exists and that nobody truncates.
+        let mapped =
+            unsafe { rustix::mm::mmap(std::ptr::null_mut(), MAPPED_BYTES, access, MapFlags::SHARED, &file, 0) }?;
+        let mapped = NonNull::new(mapped.cast()).ok_or(io::ErrorKind::OutOfMemory)?;
+        let file = Rc::new(file);
+        let store = Store { file: Rc::clone(&file), live: BTreeMap::new(), doomed: Vec::new(), end };
+        Ok(Self { file, mapped, store: Rc::new(RefCell::new(store)), touched: LOG_BYTES })
+    }
+
+    pub fn block_store(&self) -> Box<dyn BlockStore> {
+        Box::new(SharedStore(Rc::clone(&self.store)))
+    }
+
+    fn header(&self) -> &Header {
+        // SAFETY: the mapping is aligned and lives as long as `self`, and any bits are a valid header.
+        unsafe { self.mapped.as_ref() }
+    }
+
+    fn log(&mut self) -> &mut [u8] {
+        // SAFETY: the log fills the mapping after the header, and only one server at a time writes to it.
+        unsafe { std::slice::from_raw_parts_mut(self.mapped.add(1).cast().as_ptr(), LOG_BYTES) }
+    }
+
+    fn position(&self) -> Position {
+        let bits = self.header().position.load(Ordering::Acquire);
+        let read = (bits as u32 as usize).min(LOG_BYTES);
+        Position { slot: (bits >> 32) as usize & 1, parsed: ((bits >> 33) as usize).min(read), read }
+    }
+
+    fn set_position(&self, Position { slot, parsed, read }: Position) {
+        self.header().position.store((parsed as u64) << 33 | (slot as u64) << 32 | read as u64, Ordering::Release);
+    }
+
+    /// Whether the next read needs a checkpoint first.
+    pub fn is_full(&self) -> bool {
+        self.position().read + READ_BYTES > LOG_BYTES
+    }
+
+    pub fn is_worth_a_checkpoint(&self) -> bool {
+        self.touched > QUIET_LOG_BYTES
+    }
+
+    pub fn read_from(&mut self, pty: impl AsFd) -> rustix::io::Result<usize> {
+        let position = self.position();
+        let length = rustix::io::read(pty, &mut self.log()[position.read..][..READ_BYTES])?;
+        self.set_position(Position { read: position.read + length, ..position });
+        self.touched = self.touched.max(position.read + length);
+        Ok(length)
+    }
+
+    /// The output since the checkpoint that an earlier server had parsed.
+    pub fn parsed(&mut self) -> &[u8] {
+        let end = self.position().parsed;
+        &self.log()[..end]
+    }
+
+    pub fn unparsed(&mut self) -> &[u8] {
+        let Position { parsed, read, .. } = self.position();
+        &self.log()[parsed..read]
+    }
+
+    pub fn mark_parsed(&self, length: usize) {
+        let position = self.position();
+        self.set_position(Position { parsed: position.parsed + length, ..position });
+    }
+
+    fn checkpoint_range(&self) -> Range<u64> {
+        let [start, end] = &self.header().checkpoints[self.position().slot];
+        start.load(Ordering::Acquire)..end.load(Ordering::Acquire)
+    }
+
+    /// Makes `snapshot`, which includes the whole log, the checkpoint. If that fails there is none until the next.
+    pub fn save(&mut self, snapshot: &[u8]) -> io::Result<()> {
+        let (old, slot) = (self.checkpoint_range(), 1 - self.position().slot);
+        let store = &mut *self.store.borrow_mut();
+        if !old.is_empty() {
+            store.doomed.push(old.start);
+        }
+        let kept: Vec<(&u64, &u64)> = store.live.iter().filter(|(start, _)| !store.doomed.contains(start)).collect();
+        let saved = postcard::to_stdvec(&kept).map_err(io::Error::other).and_then(|mut record| {
+            record.extend_from_slice(snapshot);
+            store.append(&record)
+        });
+        let range = saved.as_ref().map_or(0..0, Range::clone);
+        let [start, end] = &self.header().checkpoints[slot];
+        start.store(range.start, Ordering::Release);
+        end.store(range.end, Ordering::Release);
+        self.set_position(Position { slot, ..Position::default() });
+        store.free_doomed();
+        saved.map(drop)
+    }
+
+    /// The snapshot in the checkpoint. Changes nothing in the file, which the old server of an upgrade still needs.
+    pub fn load(&mut self) -> io::Result<Vec<u8>> {
+        let (range, store) = (self.checkpoint_range(), &mut *self.store.borrow_mut());
+        if range.is_empty() || range.end > store.end {
+            return Err(io::Error::other("there is no checkpoint"));
+        }
+        let mut record = vec![0; (range.end - range.start) as usize];
+        store.file.read_exact_at(&mut record, range.start)?;
+        let (live, snapshot): (Vec<(u64, u64)>, _) = postcard::take_from_bytes(&record).map_err(io::Error::other)?;
+        store.live = live.into_iter().chain([(range.start, range.end)]).collect();
+        // Blocks sealed since the checkpoint are sealed again by the replay.
+        store.doomed.push(range.end);
+        Ok(snapshot.to_vec())
+    }
+
+    /// Gives back the log's pages, and erases what was in them. Call it right after a checkpoint.
+    pub fn release_log(&mut self) {
+        debug_assert_eq!(self.position().read, 0);
+        let _ = platform::punch_hole(&self.file, size_of::<Header>() as u64..MAPPED_BYTES as u64);
+        self.touched = 0;
+    }
+}
+
+impl AsFd for PaneMemory {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.file.as_fd()
+    }
+}
+
+impl Drop for PaneMemory {
+    fn drop(&mut self) {
+        // SAFETY: this is the mapping that `open` made, and no reference to it outlives `self`.
+        let _ = unsafe { rustix::mm::munmap(self.mapped.as_ptr().cast(), MAPPED_BYTES) };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+    use std::os::unix::fs::MetadataExt;
+
+    use super::*;
+
+    fn reopen(memory: &PaneMemory) -> PaneMemory {
+        PaneMemory::open(memory.file.try_clone().unwrap()).unwrap()
+    }
+
+    #[test]
+    fn the_next_server_finds_the_checkpoint_and_what_was_and_was_not_parsed() {
+        let (reader, mut writer) = io::pipe().unwrap();
+        let mut memory = PaneMemory::create().unwrap();
+        memory.save(b"screen").unwrap();
+        writer.write_all(b"seen, not yet").unwrap();
+        memory.read_from(&reader).unwrap();
+        memory.mark_parsed(6);
+
+        let mut heir = reopen(&memory);
+        assert_eq!(heir.load().unwrap(), b"screen");
+        assert_eq!(heir.parsed(), b"seen, ");
+        assert_eq!(heir.unparsed(), b"not yet");
+    }
+
+    #[test]
+    fn a_released_block_stays_until_no_checkpoint_needs_it_and_then_all_its_pages_go() {
+        let mut memory = PaneMemory::create().unwrap();
+        let mut blocks = memory.block_store();
+        for _ in 0..200 {
+            let offset = blocks.append(&[7; 5000]).unwrap();
+            memory.save(b"screen").unwrap();
+            blocks.release(offset..offset + 5000);
+            let mut read = [0; 5000];
+            reopen(&memory).block_store().read(offset, &mut read).unwrap();
+            assert_eq!(read, [7; 5000]);
+        }
+        memory.save(b"screen").unwrap();
+        assert!(memory.file.metadata().unwrap().blocks() * 512 <= 3 * 65536);
+    }
+}

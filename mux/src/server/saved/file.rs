@@ -1,0 +1,104 @@
+//! The state file. Every later release must open it, so fields are only added, with defaults, or `FORMAT` rises.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use tau_protocol::{SurfaceId, WorkspaceId};
+
+use crate::log::private_directory;
+use crate::server::model::{Model, Surface, Workspace};
+
+const FORMAT: u64 = 1;
+const NAME: &str = "state.json";
+
+#[derive(Serialize, Deserialize)]
+pub struct State {
+    format: u64,
+    pub workspaces: Vec<Workspace>,
+    pub surfaces: BTreeMap<SurfaceId, Surface>,
+    pub active: Option<WorkspaceId>,
+    pub last_workspace: u64,
+    pub last_surface: u64,
+}
+
+/// Leaves out what dies with the processes.
+pub fn encode(model: &Model, last_surface: u64) -> Vec<u8> {
+    let lasting = |surface: &Surface| Surface { pid: 0, resume_token: String::new(), exit: None, ..surface.clone() };
+    let shown = model.surfaces.iter().filter(|(_, surface)| !surface.background);
+    let state = State {
+        format: FORMAT,
+        workspaces: model.workspaces.clone(),
+        surfaces: shown.map(|(&id, surface)| (id, lasting(surface))).collect(),
+        active: model.active,
+        last_workspace: model.last_workspace,
+        last_surface,
+    };
+    serde_json::to_vec_pretty(&state).expect("the model is plain data")
+}
+
+fn decode(bytes: &[u8]) -> Result<State> {
+    let json: serde_json::Value = serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))?;
+    let format = json["format"].as_u64().context("it names no format")?;
+    ensure!(format <= FORMAT, "a newer tau wrote it (format {format})");
+    let state: State = serde_json::from_value(json)?;
+    let mut placed = Vec::new();
+    for workspace in &state.workspaces {
+        let (mut leaves, mut recent) = (workspace.shown(), workspace.recent.clone());
+        leaves.sort();
+        recent.sort();
+        let belongs = |id: &SurfaceId| {
+            state.surfaces.get(id).is_some_and(|found| found.workspace == workspace.id && !found.argv.is_empty())
+        };
+        ensure!(
+            leaves == recent && leaves.iter().all(belongs),
+            "the panes of {} do not match its layout",
+            workspace.id
+        );
+        ensure!(workspace.id.0 <= state.last_workspace, "{} was never given out", workspace.id);
+        placed.extend(leaves);
+    }
+    placed.sort();
+    ensure!(placed.iter().eq(state.surfaces.keys()), "a pane is in no layout, or in two places");
+    Ok(state)
+}
+
+/// `None` if nothing was saved.
+pub fn read(directory: &Path) -> Result<Option<State>> {
+    match fs::read(directory.join(NAME)) {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
+        bytes => decode(&bytes?).map(Some),
+    }
+}
+
+/// Moves the file to a name that nothing will overwrite.
+pub fn keep_aside(directory: &Path) -> io::Result<PathBuf> {
+    let mut names = (1..).map(|number| directory.join(format!("{NAME}.kept-{number}")));
+    let aside = names.find(|path| !path.exists()).ok_or(io::ErrorKind::AlreadyExists)?;
+    fs::rename(directory.join(NAME), &aside).map(|()| aside)
+}
+
+pub fn write(directory: &Path, state: &[u8]) -> io::Result<()> {
+    replace(&directory.join(NAME), state)
+}
+
+/// After a power cut the file is the old one or the new one, whole.
+pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    private_directory(path.parent().unwrap_or(path))?;
+    let fresh = path.with_added_extension(format!("{}.new", std::process::id()));
+    let mut file = fs::File::options().write(true).create(true).truncate(true).mode(0o600).open(&fresh)?;
+    let written = file.write_all(bytes).and_then(|()| file.sync_data()).and_then(|()| fs::rename(&fresh, path));
+    written.inspect_err(|_| drop(fs::remove_file(&fresh)))
+}
+
+pub fn clear(directory: &Path) -> io::Result<()> {
+    unless_missing(fs::remove_file(directory.join(NAME)))
+}
+
+pub fn unless_missing(removal: io::Result<()>) -> io::Result<()> {
+    removal.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}

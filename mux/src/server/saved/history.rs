@@ -1,0 +1,89 @@
+//! Panes' history on disk, for users who turn that on: a file of text and colours for each pane.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use tau_panes::ReadOptions;
+use tau_protocol::SurfaceId;
+
+use super::file::{replace, unless_missing};
+use crate::server::Server;
+
+/// What a power cut can cost. An orderly shutdown costs nothing.
+const SAVE_DELAY: Duration = Duration::from_secs(30);
+/// The running saves hold only this much, so that they never stall the loop. The last one holds everything.
+const RUNNING_LINES: usize = 2000;
+
+fn folder(state: &Path) -> PathBuf {
+    state.join("history")
+}
+
+pub fn clear(state: &Path) -> io::Result<()> {
+    unless_missing(fs::remove_dir_all(folder(state)))
+}
+
+impl Server {
+    fn history_path(&self, id: SurfaceId) -> PathBuf {
+        folder(&self.state_directory()).join(id.0.to_string())
+    }
+
+    fn history_text(&self, id: SurfaceId, lines: Option<usize>) -> Option<String> {
+        let options = ReadOptions { lines, scrollback: true, join: true, ansi: true };
+        self.panes.get(&id).map(|pane| pane.terminal.read_text(options))
+    }
+
+    pub fn history_changed(&mut self, id: SurfaceId) {
+        if self.settings.history_on_disk {
+            self.saver.unsaved_history.insert(id);
+            self.saver.history_timer.get_or_insert_with(|| self.reactor.after(SAVE_DELAY, Server::save_next_history));
+        }
+    }
+
+    fn save_next_history(&mut self) {
+        let Some(id) = self.saver.unsaved_history.pop_first() else {
+            self.saver.history_timer = None;
+            return;
+        };
+        let (path, text) = (self.history_path(id), self.history_text(id, Some(RUNNING_LINES)));
+        let write =
+            move || text.map_or_else(|| unless_missing(fs::remove_file(&path)), |text| replace(&path, text.as_bytes()));
+        self.saver.history_timer = Some(self.reactor.offload(write, |server, outcome| {
+            if outcome.is_err() {
+                server.note_saved(outcome);
+            }
+            server.save_next_history();
+        }));
+    }
+
+    /// Call before a pane goes. If the machine may be going down, its history is saved whole.
+    pub fn history_ending(&mut self, id: SurfaceId) {
+        if self.settings.history_on_disk && self.is_losing() {
+            let _ = self.save_history(id);
+        }
+        self.history_changed(id);
+    }
+
+    fn save_history(&self, id: SurfaceId) -> io::Result<()> {
+        self.history_text(id, None).map_or(Ok(()), |text| replace(&self.history_path(id), text.as_bytes()))
+    }
+
+    pub(super) fn save_all_history(&self) -> io::Result<()> {
+        if !self.settings.history_on_disk {
+            return clear(&self.state_directory());
+        }
+        self.panes.keys().try_for_each(|&id| self.save_history(id))
+    }
+
+    /// Call before the pane's first output is read.
+    pub(super) fn restore_history(&mut self, id: SurfaceId) {
+        let text = self.settings.history_on_disk.then(|| fs::read_to_string(self.history_path(id)).ok()).flatten();
+        let (Some(text), Some(pane)) = (text, self.panes.get_mut(&id)) else { return };
+        pane.terminal.feed(text.replace('\n', "\r\n").as_bytes());
+        pane.terminal.feed(b"\x1b[m\r\n");
+        pane.terminal.take_replies();
+        pane.terminal.take_events();
+        self.checkpoint(id);
+    }
+}

@@ -1,0 +1,102 @@
+//! Opening the saved layout again.
+
+use std::path::Path;
+
+use tau_panes::Size;
+use tau_protocol::SurfaceId;
+
+use super::file::{self, State};
+use crate::chrome::Tone;
+use crate::keeper::link::Request;
+use crate::server::Server;
+use crate::server::dispatch::Result;
+use crate::server::model::{Surface, Workspace};
+use crate::server::settings::FALLBACK_SHELL;
+use crate::server::surfaces::Program;
+use crate::server::workspaces::existing_directory;
+
+impl Server {
+    /// Says whether any workspace came back.
+    pub fn restore_saved(&mut self) -> bool {
+        match file::read(&self.state_directory()) {
+            Ok(Some(state)) => self.restore(state),
+            Ok(None) => {}
+            Err(error) => self.set_state_aside(&format!("the saved layout cannot be used: {error:#}")),
+        }
+        !self.model.workspaces.is_empty()
+    }
+
+    fn set_state_aside(&mut self, why: &str) {
+        let fate = match file::keep_aside(&self.state_directory()) {
+            Ok(aside) => format!("it is kept as {}", aside.display()),
+            Err(error) => {
+                let _ = self.saver.disk.lock().map(|mut latest| *latest = u64::MAX);
+                format!("it cannot be moved ({error}), so nothing will be saved")
+            }
+        };
+        self.report_trouble("restore", Tone::Error, format!("{why}; {fate}"));
+    }
+
+    fn restore(&mut self, state: State) {
+        let _ = self.keeper.ask(&Request::Reserve(state.last_surface), None);
+        (self.estate.last_surface, self.model.last_workspace) = (state.last_surface, state.last_workspace);
+        let attaching = self.estate.first_size.map(|_| self.default_area());
+        let mut failure = None;
+        for mut workspace in state.workspaces {
+            workspace.area = attaching.unwrap_or(workspace.area);
+            let (workspace_id, mut failed) = (workspace.id, Vec::new());
+            for id in workspace.shown() {
+                if let Err(error) = self.restore_surface(id, &state.surfaces[&id], &workspace) {
+                    failure = Some(error);
+                    failed.push(id);
+                }
+            }
+            self.add_workspace(workspace);
+            failed.into_iter().for_each(|id| self.vacate(id, workspace_id));
+        }
+        if let Some(active) = state.active {
+            let _ = self.select_workspace(active, None);
+        }
+        if let Some(error) = failure {
+            self.set_state_aside(&format!("part of the saved layout did not open: {error}"));
+        }
+    }
+
+    fn restore_surface(&mut self, id: SurfaceId, saved: &Surface, workspace: &Workspace) -> Result<()> {
+        let room =
+            workspace.tree.arrange(workspace.rect()).tile(id).map(|tile| tile.content).filter(|room| !room.is_empty());
+        let size = room.map_or(workspace.area, |room| Size::new(room.width, room.height));
+        let own_shell = Some(Path::new(&saved.argv[0])).filter(|shell| saved.shell && shell.is_file());
+        let usual = Some(&*self.settings.shell).filter(|shell| shell.is_relative() || shell.is_file());
+        let shell = own_shell.or(usual).unwrap_or(Path::new(FALLBACK_SHELL));
+        let cwd = existing_directory(Path::new(&saved.cwd));
+        let mut program = Program { keep: saved.keep, id: Some(id), ..Program::shell(shell, cwd) };
+        if let Some(argv) = rerun_command(saved, shell) {
+            (program.argv, program.shell) = (argv, false);
+        }
+        self.start_surface(program, workspace.id, size)?;
+        let surface = self.model.surface_mut(id)?;
+        let (pid, resume_token, cwd) = (surface.pid, surface.resume_token.clone(), surface.cwd.clone());
+        *surface = Surface { pid, resume_token, cwd, ..saved.clone() };
+        // The agent announces itself again once it runs.
+        surface.resume.iter_mut().for_each(|resume| resume.pid = 0);
+        self.restore_history(id);
+        Ok(())
+    }
+}
+
+/// What a pane runs to bring its command back; `None` for a shell that was idle.
+fn rerun_command(saved: &Surface, shell: &Path) -> Option<Vec<String>> {
+    let text = |path: &Path| path.to_string_lossy().into_owned();
+    let mut argv = vec![text(&std::env::current_exe().ok()?), "rerun".into(), "--shell".into(), text(shell)];
+    argv.extend(saved.shell.then(|| "--job".to_owned()));
+    let command = match &saved.resume {
+        Some(resume) => {
+            argv.extend(["--now".into(), "--cwd".into(), resume.cwd.clone()]);
+            &resume.argv
+        }
+        None if saved.shell => saved.job.as_ref()?,
+        None => &saved.argv,
+    };
+    Some([&argv, &["--".to_owned()][..], command].concat())
+}

@@ -1,0 +1,141 @@
+//! Handing everything to a server of another binary.
+//!
+//! The model and the screens are where a crash would leave them. The handover adds what only a planned change can
+//! keep: connections, terminals, waiting calls and unsent bytes. Its fields are only ever added, with defaults.
+
+use std::fs::File;
+use std::io::{self, BufReader, Seek, Write};
+use std::os::fd::{AsRawFd, OwnedFd, RawFd};
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tau_protocol::methods::system::Upgrade;
+use tau_protocol::{RpcError, SurfaceId};
+
+use super::Server;
+use super::client::ClientState;
+use super::connection::{ConnectionId, ConnectionState};
+use super::dispatch::{Call, Result, Start};
+use super::outbox::Outbox;
+use super::waits::CarriedWait;
+use crate::keeper::estate::{FileName, Files};
+use crate::keeper::link::Request;
+use crate::log::log;
+use crate::platform;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Requested {
+    call: Call,
+    binary: PathBuf,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Handover {
+    requested: Option<Requested>,
+    serial: u64,
+    connections: Vec<(ConnectionId, RawFd, Option<RawFd>, ConnectionState)>,
+    clients: Vec<(ConnectionId, RawFd, ClientState)>,
+    latest_client: Option<ConnectionId>,
+    /// Each pane's unsent input, and whether it was last told that it has the focus.
+    panes: Vec<(SurfaceId, Outbox, bool)>,
+    waits: Vec<CarriedWait>,
+}
+
+impl Handover {
+    pub fn read(mut file: File) -> io::Result<Self> {
+        file.rewind()?;
+        Ok(serde_json::from_reader(BufReader::new(file))?)
+    }
+}
+
+impl Start for Upgrade {
+    fn start(self, server: &mut Server, call: &Call) -> Result<()> {
+        let binary = PathBuf::from(self.binary);
+        if !binary.is_absolute() || !binary.is_file() {
+            return Err(RpcError::invalid_params(format!(
+                "{} is not the absolute path of a program",
+                binary.display()
+            )));
+        }
+        if server.upgrade.is_some() {
+            return Err(RpcError::refused("another upgrade is under way"));
+        }
+        server.upgrade = Some(Requested { call: call.clone(), binary });
+        Ok(())
+    }
+}
+
+impl Server {
+    pub fn upgrade_if_asked(&mut self) {
+        let Some(requested) = self.upgrade.take() else { return };
+        match self.hand_over(&requested) {
+            Ok(()) => std::process::exit(0),
+            Err(error) => {
+                let error = RpcError::spawn_failed(format!("{error}; the old server carries on"));
+                self.reply::<()>(&requested.call, Err(error));
+            }
+        }
+    }
+
+    fn hand_over(&mut self, requested: &Requested) -> io::Result<()> {
+        for pane in self.panes.values_mut() {
+            pane.checkpoint()?;
+        }
+        self.record();
+        let sockets =
+            self.connections.values().flat_map(|connection| [Some(&*connection.socket), connection.passed.as_ref()]);
+        for descriptor in sockets.flatten().chain(self.clients.values().map(|client| client.tty.descriptor())) {
+            self.keeper.hold(FileName::Carried(descriptor.as_raw_fd()), descriptor)?;
+        }
+        let connections = self.connections.iter().map(|(id, connection)| {
+            (id, connection.socket.as_raw_fd(), connection.passed.as_ref().map(OwnedFd::as_raw_fd), &connection.state)
+        });
+        let clients = self.clients.iter().map(|(id, client)| (id, client.tty.descriptor().as_raw_fd(), &client.state));
+        let handover = json!({
+            "requested": requested,
+            "serial": self.serial,
+            "connections": connections.collect::<Vec<_>>(),
+            "clients": clients.collect::<Vec<_>>(),
+            "latest_client": self.latest_client,
+            "panes": self.panes.iter().map(|(id, pane)| (id, &pane.input, pane.has_focus)).collect::<Vec<_>>(),
+            "waits": self.carry_waits(),
+        });
+        let mut file = platform::memory_file("tau-handover")?;
+        file.write_all(&serde_json::to_vec(&handover)?)?;
+        self.keeper.hold(FileName::Handover, &file)?;
+        self.keeper.ask(&Request::Upgrade(requested.binary.clone()), None).map(drop)
+    }
+
+    pub(super) fn resume_from(&mut self, handover: Handover, mut files: Files) {
+        let mut carried = |raw: RawFd| files.remove(&FileName::Carried(raw));
+        self.serial = handover.serial;
+        for (id, socket, passed, state) in handover.connections {
+            if let Some(socket) = carried(socket) {
+                self.adopt_connection(id, socket, state);
+                self.connections.entry(id).and_modify(|connection| connection.passed = passed.and_then(&mut carried));
+            }
+        }
+        for (id, tty, state) in handover.clients {
+            if carried(tty).is_none_or(|tty| self.adopt_client(id, tty, state).is_err()) {
+                self.close_connection(id);
+            }
+        }
+        self.latest_client = handover.latest_client;
+        for (id, input, has_focus) in handover.panes {
+            self.panes.entry(id).and_modify(|pane| (pane.input, pane.has_focus) = (input, has_focus));
+            self.flush_pane(id);
+        }
+        for wait in handover.waits {
+            self.resume_wait(wait);
+        }
+        log!("upgraded to version {}", tau_protocol::VERSION);
+        // The keeper answers once it has been replaced too.
+        let _ = self.keeper.ask(&Request::Ready, None);
+        if let Some(requested) = handover.requested {
+            let status = self.status();
+            self.reply(&requested.call, Ok(status));
+        }
+    }
+}
