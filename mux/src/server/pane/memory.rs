@@ -221,7 +221,10 @@ impl PaneMemory {
         let (live, snapshot): (Vec<(u64, u64)>, _) = postcard::take_from_bytes(&record).map_err(io::Error::other)?;
         store.live = live.into_iter().chain([(range.start, range.end)]).collect();
         // Blocks sealed since the checkpoint are sealed again by the replay.
-        store.doomed.push(range.end);
+        if range.end < store.end {
+            store.live.insert(range.end, store.end);
+            store.doomed.push(range.end);
+        }
         Ok(snapshot.to_vec())
     }
 
@@ -270,6 +273,22 @@ mod tests {
         assert_eq!(heir.load().unwrap(), b"screen");
         assert_eq!(heir.parsed(), b"seen, ");
         assert_eq!(heir.unparsed(), b"not yet");
+    }
+
+    #[test]
+    fn what_an_heir_stores_is_there_for_the_next_one() {
+        let mut memory = PaneMemory::create().unwrap();
+        memory.save(b"first").unwrap();
+        for sealed_since in [0, 5000, 0] {
+            memory.block_store().append(&vec![1; sealed_since]).unwrap();
+            memory = reopen(&memory);
+            memory.load().unwrap();
+            let offset = memory.block_store().append(&[7; 5000]).unwrap();
+            memory.save(b"next").unwrap();
+            let (mut heir, mut block) = (reopen(&memory), [0; 5000]);
+            heir.block_store().read(offset, &mut block).unwrap();
+            assert_eq!((heir.load().unwrap(), block), (b"next".to_vec(), [7; 5000]));
+        }
     }
 
     #[test]
