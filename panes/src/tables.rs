@@ -40,7 +40,7 @@ struct Recent {
     /// Guesses at the numbers of pens. They are checked, so none goes stale.
     pens: [u16; 512],
     /// What [`Tables::extend`] made of a cell without its style and a character.
-    joins: [((Cell, char), Joined); 32],
+    joins: [((Cell, char), Joined); 128],
 }
 
 /// The number and width of a cluster.

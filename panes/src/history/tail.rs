@@ -138,7 +138,9 @@ impl Tail {
     fn link_number(&mut self, link: &Link) -> u32 {
         let block = &mut self.block;
         let mut recent = (0..block.links.len()).rev().take(RECENT_LINKS);
-        recent.find(|&index| *block.links[index] == *link).unwrap_or_else(|| {
+        // Ids are mostly empty, and so equal: the address rules a link out sooner.
+        let is_same = |known: &Link| known.uri == link.uri && known.id == link.id;
+        recent.find(|&index| is_same(&block.links[index])).unwrap_or_else(|| {
             block.links.push(Arc::new(link.clone()));
             block.side_bytes += link_bytes(link);
             block.links.len() - 1

@@ -55,13 +55,15 @@ impl Terminal {
         self.outbox.tap(|tap| tap.push(character));
     }
 
-    /// REP. More than a screenful only scrolls, so the cost of a few bytes is held to that.
+    /// REP. Whole rows beyond a screenful would only scroll by, so they are skipped to bound the cost of a few bytes.
     pub(super) fn repeat(&mut self, count: usize) {
-        let count = count.min(self.cols * self.rows);
-        match self.last_printed {
-            Some(character @ ' '..='~') => self.print_ascii(&vec![character as u8; count]),
-            Some(character) => (0..count).for_each(|_| self.print(character)),
-            None => {}
+        let Some(character) = self.last_printed else { return };
+        let per_row = (self.margins.cols().len() / Properties::of(character).width().max(1)).max(1);
+        let screenful = self.cols * (self.rows + 1);
+        let count = count.checked_sub(screenful).map_or(count, |surplus| screenful + surplus % per_row);
+        match character {
+            ' '..='~' => self.print_ascii(&vec![character as u8; count]),
+            _ => (0..count).for_each(|_| self.print(character)),
         }
     }
 

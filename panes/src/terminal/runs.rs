@@ -51,7 +51,8 @@ impl Terminal {
     #[inline(never)]
     pub(super) fn print_leading_characters(&mut self, bytes: &[u8]) -> usize {
         let (col, room, template) = (self.caret.col, self.plain_room().min(BATCH), self.template());
-        if !self.screen.grid[self.caret.row].ends_plainly_at(col) {
+        let stands_alone = bytes.first_chunk().is_some_and(|&head| utf8::decode(head).is_some());
+        if !(stands_alone && self.screen.grid[self.caret.row].ends_plainly_at(col)) {
             return 0;
         }
         let mut cells = [Cell::BLANK; BATCH + 1];

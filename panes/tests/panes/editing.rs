@@ -70,6 +70,12 @@ fn cells_and_lines_are_erased_inserted_and_deleted() {
 }
 
 #[test]
+fn a_repeat_longer_than_the_screen_ends_where_it_should() {
+    term(3, 2).feed("x␛[999b").shows("xxx/x");
+    term(5, 2).feed("界␛[1000b").shows("界界/界");
+}
+
+#[test]
 fn erasing_leaves_the_background_colour_alone() {
     for sequence in ["␛[K", "␛[J", "␛[2J", "␛[3X", "␛[3@", "␛[3P", "␛[L", "␛[M", "␛[S", "\n"] {
         let term = digits().feed("\r␛[1;4;31;44m").feed(sequence);

@@ -214,7 +214,7 @@ fn damage_is_refused_or_read_without_a_panic() {
     let bytes = saved(&history);
     let mut read = |history: &History| {
         history.lines(ALL).for_each(|line| assert_eq!(line.rows(3, &mut tables).len(), line.row_count(3)));
-        history.blocks(ALL).for_each(|block| drop(block.text(&mut Vec::new()).map(|text| text.line_at(0))));
+        history.blocks(ALL).for_each(|block| _ = block.text(&mut Vec::new()).map(|text| text.line_at(0)));
     };
     for at in 1..2000 {
         store.fault.set(Some(at));
@@ -279,7 +279,7 @@ proptest! {
             match step {
                 Step::Push { glyphs, wrapped, marked } => {
                     let wrapped = wrapped && !glyphs.is_empty();
- let mut row = Row::from_cells(cells(&glyphs, &mut tables), wrapped);
+                    let mut row = Row::from_cells(cells(&glyphs, &mut tables), wrapped);
                     if marked {
                         row.add_mark(Mark { kind: MarkKind::PromptStart, col: 0 });
                     }
@@ -303,21 +303,32 @@ proptest! {
             prop_assert_eq!(history.next_line_id().0, model.len() as u64);
             prop_assert!(history.len() <= history.limits().lines && history.first_line_id() >= first);
             if bytes == usize::MAX {
-                prop_assert_eq!(history.first_line_id().0, first.0.max(model.len().saturating_sub(history.limits().lines) as u64));
+                prop_assert_eq!(
+                    history.first_line_id().0,
+                    first.0.max(model.len().saturating_sub(history.limits().lines) as u64)
+                );
             }
             prop_assert_eq!(history.is_open(), !history.is_empty() && model.last().unwrap().2);
         }
         let lines: Vec<_> = history.lines(ALL).collect();
-        let read: Vec<_> = lines.iter().map(|line| (line.cells(&mut tables), line.marks.clone(), line.continued)).collect();
+        let read: Vec<_> =
+            lines.iter().map(|line| (line.cells(&mut tables), line.marks.clone(), line.continued)).collect();
         prop_assert_eq!(&read[..], &model[history.first_line_id().0 as usize..]);
         prop_assert!(history.lines(ALL).rev().eq(lines.iter().rev().cloned()));
-        let text: String = history.blocks(ALL).map(|block| block.text(&mut Vec::new()).unwrap().text.to_owned()).collect();
+        let text: String =
+            history.blocks(ALL).map(|block| block.text(&mut Vec::new()).unwrap().text.to_owned()).collect();
         prop_assert!(text.lines().eq(lines.iter().map(|line| &line.text)));
         for line in lines.iter().filter(|line| !line.continued) {
             let (rows, mut again) = (line.rows(cols, &mut tables), History::in_memory());
             prop_assert_eq!(rows.len(), line.row_count(cols));
             rows.iter().for_each(|row| again.push(row, &tables));
-            prop_assert_eq!(again.line(LineId(0)), Some(Line::clone(line)).map(|mut line| { line.id = LineId(0); line }));
+            prop_assert_eq!(
+                again.line(LineId(0)),
+                Some(Line::clone(line)).map(|mut line| {
+                    line.id = LineId(0);
+                    line
+                })
+            );
         }
     }
 }

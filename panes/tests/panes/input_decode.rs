@@ -230,7 +230,9 @@ proptest! {
     #![proptest_config(crate::streams::seeded(2000))]
 
     #[test]
-    fn neither_splitting_nor_saving_changes_what_is_decoded(bytes in stream(), size in 1..8usize, cut: prop::sample::Index) {
+    fn neither_splitting_nor_saving_changes_what_is_decoded(
+        bytes in stream(), size in 1..8usize, cut: prop::sample::Index,
+    ) {
         let (head, rest) = bytes.split_at(cut.index(bytes.len()));
         let mut decoder = Decoder::new();
         let mut pieces: Vec<_> = bytes.chunks(size).map(|piece| (piece, 0)).collect();
@@ -243,7 +245,9 @@ proptest! {
     }
 
     #[test]
-    fn the_keyboard_works_again_after_any_input(bytes in stream(), size in 1..8usize, pause in 0..700u64, probing: bool) {
+    fn the_keyboard_works_again_after_any_input(
+        bytes in stream(), size in 1..8usize, pause in 0..700u64, probing: bool,
+    ) {
         let mut decoder = Decoder::new();
         decoder.expect_replies(probing);
         let mut pieces: Vec<_> = bytes.chunks(size).map(|piece| (piece, pause)).collect();

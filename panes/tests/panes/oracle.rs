@@ -119,7 +119,9 @@ proptest! {
 
     #[test]
     fn the_screen_agrees_with_alacritty(
-        steps in prop::collection::vec((select(STEPS), 0..8usize, 0..8usize), 1..80), cols in 2..24u16, rows in 2..7u16,
+        steps in prop::collection::vec((select(STEPS), 0..8usize, 0..8usize), 1..80),
+        cols in 2..24u16,
+        rows in 2..7u16,
     ) {
         let mut oracle = Oracle::new(Config::default(), &TermSize::new(cols.into(), rows.into()), VoidListener);
         let (mut parser, mut ours) = (<Processor>::new(), term(cols, rows));
@@ -134,7 +136,12 @@ proptest! {
             }
         }
         let (cursor, expected) = (ours.0.cursor(), oracle.grid().cursor.point);
-        prop_assert_eq!((usize::from(cursor.col), i32::from(cursor.row)), (expected.column.0, expected.line.0), "{:?}", fed);
+        prop_assert_eq!(
+            (usize::from(cursor.col), i32::from(cursor.row)),
+            (expected.column.0, expected.line.0),
+            "{:?}",
+            fed
+        );
         for (col, row) in (0..usize::from(cols)).flat_map(|col| (0..rows).map(move |row| (col, row))) {
             let (cell, style) = (ours.row(row).cell(col), ours.style(col, row));
             let expected = &oracle.grid()[Line(row.into())][Column(col)];
@@ -147,9 +154,22 @@ proptest! {
                 let attributes = [Attributes::BOLD, Attributes::ITALIC, Attributes::REVERSE, Attributes::STRIKE];
                 let flags = [Flags::BOLD, Flags::ITALIC, Flags::INVERSE, Flags::STRIKEOUT];
                 prop_assert_eq!(
-                    (style.foreground, style.background, attributes.map(|flag| style.attributes.contains(flag)), style.underline != Underline::None),
-                    (color(expected.fg), color(expected.bg), flags.map(|flag| expected.flags.contains(flag)), expected.flags.intersects(Flags::ALL_UNDERLINES)),
-                    "at {},{} after {:?}", col, row, fed
+                    (
+                        style.foreground,
+                        style.background,
+                        attributes.map(|flag| style.attributes.contains(flag)),
+                        style.underline != Underline::None
+                    ),
+                    (
+                        color(expected.fg),
+                        color(expected.bg),
+                        flags.map(|flag| expected.flags.contains(flag)),
+                        expected.flags.intersects(Flags::ALL_UNDERLINES)
+                    ),
+                    "at {},{} after {:?}",
+                    col,
+                    row,
+                    fed
                 );
             }
         }
