@@ -8,6 +8,7 @@ mod panes;
 mod session;
 mod workspaces;
 
+use serde::{Deserialize, Serialize};
 use tau_protocol::methods::action::{ActionInfo, List, Run};
 use tau_protocol::{Done, RpcError, SurfaceId, WorkspaceId};
 
@@ -34,7 +35,7 @@ pub struct Group {
 pub const GROUPS: &[Group] = &[panes::GROUP, layout::GROUP, workspaces::GROUP, session::GROUP];
 
 /// What an action acts on.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Target {
     /// Whose key it was; for a call, the client that was used last.
     pub client: Option<ConnectionId>,
@@ -74,10 +75,16 @@ impl Action {
 }
 
 impl Server {
+    pub fn run_action(&mut self, action: &Action, target: Target) -> Result<()> {
+        (action.run)(self, target)?;
+        self.credit_overlay_to(action, target);
+        Ok(())
+    }
+
     /// Runs the action on what the client shows.
     pub fn run_action_for(&mut self, client: ConnectionId, action: &Action) -> Result<()> {
         let Some(workspace) = self.workspace_of(client) else { return Ok(()) };
-        (action.run)(self, Target { client: Some(client), workspace: workspace.id, surface: workspace.focus() })
+        self.run_action(action, Target { client: Some(client), workspace: workspace.id, surface: workspace.focus() })
     }
 }
 
@@ -97,6 +104,6 @@ impl Answer for Run {
         let (action, surface) = (Action::named(&self.name)?, server.own_surface(call, self.surface_id)?);
         let target =
             Target { client: server.latest_client, workspace: server.model.surface(surface)?.workspace, surface };
-        (action.run)(server, target).map(|()| Done)
+        server.run_action(action, target).map(|()| Done)
     }
 }

@@ -55,6 +55,8 @@ impl Answer for Attach {
             ssh_agent: self.env.get("SSH_AUTH_SOCK").map(Into::into),
             outer: Outer::new(&self.env),
             decoder: Default::default(),
+            keys: Default::default(),
+            overlay_history: None,
             paste: Vec::new(),
             outbox: Default::default(),
         };
@@ -134,7 +136,6 @@ impl Server {
             tty: Tty::new(tty, owner),
             frames: Frames::new(state.size),
             scene: Default::default(),
-            keys: Default::default(),
             overlay: None,
             message: None,
             _reading: reading,

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use rustix::io::Errno;
+use serde::{Deserialize, Serialize};
 use tau_panes::input::{Input, KeyCode, KeyEvent, KeyKind, Reply};
 
 use super::Client;
@@ -21,9 +22,10 @@ const READ_BYTES: usize = 4096;
 /// A read shorter than this has emptied the terminal.
 const SHORT_READ: usize = 256;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Keys {
     pub after_prefix: bool,
+    #[serde(skip)]
     repeat_until: Option<Instant>,
     /// Keys that went to the pane and are still down. Only their releases are the pane's.
     held_by_pane: Vec<KeyCode>,
@@ -139,8 +141,8 @@ impl Server {
     }
 
     fn route(&mut self, id: ConnectionId, event: &KeyEvent) -> Route {
-        let Some(Client { keys, overlay, frames, .. }) = self.clients.get_mut(&id) else { return Route::Nobody };
-        let (keymap, key) = (&self.settings.keymap, event.key);
+        let Some(Client { state, overlay, frames, .. }) = self.clients.get_mut(&id) else { return Route::Nobody };
+        let (keys, keymap, key) = (&mut state.keys, &self.settings.keymap, event.key);
         let was_held =
             keys.held_by_pane.iter().position(|&code| code == key.code).map(|index| keys.held_by_pane.remove(index));
         if event.kind == KeyKind::Release {

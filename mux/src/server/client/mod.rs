@@ -36,7 +36,6 @@ pub struct Client {
     pub tty: tty::Tty,
     pub frames: frames::Frames,
     scene: scene::Scene,
-    keys: input::Keys,
     overlay: Option<Box<dyn Overlay>>,
     message: Option<(Badge, Job)>,
     _reading: Job,
@@ -56,6 +55,8 @@ pub struct ClientState {
     ssh_agent: Option<PathBuf>,
     outer: Outer,
     decoder: Decoder,
+    keys: input::Keys,
+    overlay_history: Option<overlay::OverlayHistory>,
     /// The paste that is arriving.
     paste: Vec<u8>,
     outbox: Outbox,

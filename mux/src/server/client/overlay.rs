@@ -1,5 +1,6 @@
 //! Dialogs over a client's screen. While one is open, it gets that client's keys.
 
+use serde::{Deserialize, Serialize};
 use tau_panes::Size;
 use tau_panes::input::{Key, MouseEvent};
 use tau_themes::Theme;
@@ -7,6 +8,7 @@ use tau_themes::Theme;
 pub use crate::chrome::dialog::Outcome;
 use crate::chrome::dialog::{Dialog, Drawn};
 use crate::server::Server;
+use crate::server::actions::{Action, Target};
 use crate::server::connection::ConnectionId;
 use crate::server::dispatch::Result;
 
@@ -19,6 +21,20 @@ pub trait Overlay {
     fn on_mouse(&mut self, server: &mut Server, event: &MouseEvent, screen: Size) -> Outcome<Result<()>>;
 
     fn render(&self, theme: &Theme, screen: Size) -> Vec<Drawn>;
+}
+
+/// How the open overlay came to be as it is. An overlay holds closures, so an upgrade carries this and replays it.
+#[derive(Serialize, Deserialize)]
+pub struct OverlayHistory {
+    action: String,
+    target: Target,
+    typed: Vec<Typed>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Typed {
+    Key(Key),
+    Paste(String),
 }
 
 struct Asking<D, F> {
@@ -58,7 +74,35 @@ impl Server {
     pub fn open_overlay(&mut self, id: ConnectionId, overlay: impl Overlay + 'static) {
         if let Some(client) = self.clients.get_mut(&id) {
             client.overlay = Some(Box::new(overlay));
+            client.state.overlay_history = None;
             client.frames.answer_user();
+        }
+    }
+
+    /// Call after an action has run, in case it opened an overlay.
+    pub fn credit_overlay_to(&mut self, action: &Action, target: Target) {
+        if let Some(client) =
+            target.client.and_then(|id| self.clients.get_mut(&id)).filter(|found| found.overlay.is_some())
+        {
+            let opened = || OverlayHistory { action: action.name.to_owned(), target, typed: Vec::new() };
+            client.state.overlay_history.get_or_insert_with(opened);
+        }
+    }
+
+    /// Brings back the overlay that was open before an upgrade.
+    pub fn reopen_overlay(&mut self, id: ConnectionId) -> Option<()> {
+        let OverlayHistory { action, target, typed } = self.clients.get_mut(&id)?.state.overlay_history.take()?;
+        self.run_action(Action::named(&action).ok()?, target).ok()?;
+        let mut replay = |typed| match typed {
+            Typed::Key(key) => self.key_in_overlay(id, &key),
+            Typed::Paste(text) => self.paste_in_overlay(id, &text),
+        };
+        typed.into_iter().try_for_each(&mut replay).ok()
+    }
+
+    fn note_typed(&mut self, id: ConnectionId, typed: Typed) {
+        if let Some(history) = self.clients.get_mut(&id).and_then(|client| client.state.overlay_history.as_mut()) {
+            history.typed.push(typed);
         }
     }
 
@@ -67,6 +111,7 @@ impl Server {
     }
 
     pub(super) fn key_in_overlay(&mut self, id: ConnectionId, key: &Key) -> Result<()> {
+        self.note_typed(id, Typed::Key(*key));
         self.with_overlay(id, |overlay, server, _| overlay.on_key(server, key))
     }
 
@@ -75,6 +120,7 @@ impl Server {
     }
 
     pub(super) fn paste_in_overlay(&mut self, id: ConnectionId, text: &str) -> Result<()> {
+        self.note_typed(id, Typed::Paste(text.to_owned()));
         self.with_overlay(id, |overlay, server, _| {
             overlay.on_paste(server, text);
             Outcome::Open
@@ -90,8 +136,13 @@ impl Server {
         let Some(client) = self.clients.get_mut(&id) else { return Ok(()) };
         let (Some(mut overlay), screen) = (client.overlay.take(), client.state.size) else { return Ok(()) };
         client.frames.answer_user();
+        let history = client.state.overlay_history.take();
         match feed(&mut *overlay, self, screen) {
-            Outcome::Open => drop(self.clients.get_mut(&id).map(|client| client.overlay.get_or_insert(overlay))),
+            Outcome::Open => {
+                if let Some(client) = self.clients.get_mut(&id).filter(|client| client.overlay.is_none()) {
+                    (client.overlay, client.state.overlay_history) = (Some(overlay), history);
+                }
+            }
             Outcome::Cancelled => {}
             Outcome::Done(result) => return result,
         }

@@ -76,7 +76,7 @@ impl Server {
         let others = self.clients.len() - 1;
         Bar {
             tabs: tabs.collect(),
-            mode: client.keys.after_prefix.then(|| Mode { name: "PREFIX".into(), hints: hints.collect() }),
+            mode: client.state.keys.after_prefix.then(|| Mode { name: "PREFIX".into(), hints: hints.collect() }),
             message: client.message.as_ref().map(|(badge, _)| badge.clone()),
             badges: Vec::from_iter((others > 0).then(|| Badge::new(format!("{} attached", others + 1), Tone::Muted))),
             hint: keymap.keys_for("show-keys").next().map(|keys| KeyHint::new(keys, "keys")),
