@@ -28,6 +28,7 @@ pub enum FileName {
     Journal(u8),
     Pty(SurfaceId),
     PaneMemory(SurfaceId),
+    PaneInput(SurfaceId),
     /// The server's passing state, which only an upgrade carries.
     Handover,
     /// A descriptor that the handover mentions by this number.

@@ -146,6 +146,7 @@ impl Keeper {
     fn forget(&mut self, id: SurfaceId) {
         self.files.remove(&FileName::Pty(id));
         self.files.remove(&FileName::PaneMemory(id));
+        self.files.remove(&FileName::PaneInput(id));
         // The pid of a child that was reaped, or is not ours, may be somebody else's by now.
         let living = self.estate.children.remove(&id).filter(|child| child.exit.is_none() && !child.orphaned);
         if let Some(group) = living.and_then(|child| platform::pid(child.pid)) {

@@ -58,6 +58,12 @@ impl Server {
             None => self.login_environment(),
         };
         env.retain(|name, _| !is_context(name));
+        let link = beside(&self.estate.socket, "agent");
+        if let Some(agent) = env.get_mut(OsStr::new(SSH_AGENT))
+            && link.read_link().is_ok_and(|target| target == *agent)
+        {
+            *agent = link.into();
+        }
         let ours = [
             ("TERM", "xterm-256color"),
             ("COLORTERM", "truecolor"),
@@ -93,6 +99,11 @@ impl Server {
     pub fn adopt_session(&mut self, env: &BTreeMap<String, String>) {
         self.model.session_env = SESSION.iter().map(|&name| (name.to_owned(), env.get(name).cloned())).collect();
         self.follow_ssh_agent(env.get(SSH_AGENT).map(Path::new));
+    }
+
+    /// The first panes open before any client has attached.
+    pub fn follow_starters_ssh_agent(&self) {
+        self.follow_ssh_agent(std::env::var_os(SSH_AGENT).as_deref().map(Path::new));
     }
 
     /// Panes reach the SSH agent through a link, so that it can be pointed at a later login's agent.

@@ -39,16 +39,11 @@ impl Outbox {
 
     /// Writes what fits. If some is left, `retry` runs whenever there is room, and should call this again.
     pub fn flush(&mut self, to: &OwnedFd, reactor: &Reactor, retry: impl Fn(&mut Server) + Clone + 'static) -> Flushed {
-        let outcome = loop {
-            if self.unsent().is_empty() {
-                break Flushed::All;
-            }
-            match rustix::io::write(to, self.unsent()) {
-                Ok(written) => self.written += written,
-                Err(Errno::INTR) => {}
-                Err(Errno::AGAIN) if !is_hung_up(to) => break Flushed::Blocked,
-                Err(_) => break Flushed::Broken,
-            }
+        let written = write_what_fits(to, self.unsent()).map(|written| self.written += written);
+        let outcome = match written {
+            Ok(()) if self.unsent().is_empty() => Flushed::All,
+            Ok(()) => Flushed::Blocked,
+            Err(_) => Flushed::Broken,
         };
         if outcome != Flushed::Blocked {
             (self.written, self.draining) = (0, None);
@@ -67,6 +62,20 @@ impl Outbox {
         });
         outcome
     }
+}
+
+/// Returns how much was written. Fails if the other side is gone.
+pub fn write_what_fits(to: &OwnedFd, bytes: &[u8]) -> rustix::io::Result<usize> {
+    let mut written = 0;
+    while written < bytes.len() {
+        match rustix::io::write(to, &bytes[written..]) {
+            Ok(length) => written += length,
+            Err(Errno::INTR) => {}
+            Err(Errno::AGAIN) if !is_hung_up(to) => break,
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(written)
 }
 
 /// Whether the other side has closed altogether, and not just its writing half.

@@ -8,7 +8,7 @@ use tau_protocol::SurfaceId;
 use super::journal::Journal;
 use super::keeper::KeeperLink;
 use super::model::{Surface, Workspace};
-use super::pane::Pane;
+use super::pane::{Backlog, Pane};
 use super::surfaces::Program;
 use super::upgrade::Handover;
 use super::{MODEL, Server};
@@ -54,7 +54,10 @@ impl Server {
         match handover {
             Some(handover) => self.resume_from(handover, files),
             None if self.estate.generation > 0 => log!("recovered {} panes", self.panes.len()),
-            None => log!("started, version {}", tau_protocol::VERSION),
+            None => {
+                log!("started, version {}", tau_protocol::VERSION);
+                self.follow_starters_ssh_agent();
+            }
         }
         for id in self.panes.keys().copied().collect::<Vec<_>>() {
             self.resume_pane(id);
@@ -82,7 +85,7 @@ impl Server {
         for id in self.estate.children.keys().copied().collect::<Vec<_>>() {
             let Some(pty) = files.remove(&FileName::Pty(id)) else { continue };
             let memory = files.remove(&FileName::PaneMemory(id)).filter(|_| !blank);
-            let pane = match memory.context("it was not kept").and_then(|memory| Pane::load_screen(memory.into())) {
+            let mut pane = match memory.context("it was not kept").and_then(|memory| Pane::load_screen(memory.into())) {
                 Ok((memory, terminal)) => Pane::new(pty, memory, terminal),
                 Err(error) if upgrading => return Err(error.context(format!("cannot read the screen of {id}"))),
                 Err(error) => {
@@ -93,6 +96,7 @@ impl Server {
                     pane
                 }
             };
+            pane.backlog = files.remove(&FileName::PaneInput(id)).map(|file| Backlog::open(file.into()));
             self.panes.insert(id, pane);
         }
         if lost > 0 {
@@ -127,6 +131,7 @@ impl Server {
 
     fn resume_pane(&mut self, id: SurfaceId) {
         self.watch_pane(id);
+        self.flush_pane(id);
         self.parse_pane(id);
         match self.estate.children.get(&id).copied() {
             Some(child) if child.exit.is_some() => self.surface_exited(id, child.exit.unwrap_or_default()),

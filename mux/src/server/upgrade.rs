@@ -17,7 +17,6 @@ use super::Server;
 use super::client::ClientState;
 use super::connection::{ConnectionId, ConnectionState};
 use super::dispatch::{Call, Result, Start};
-use super::outbox::Outbox;
 use super::waits::CarriedWait;
 use crate::keeper::estate::{FileName, Files};
 use crate::keeper::link::Request;
@@ -38,8 +37,8 @@ pub struct Handover {
     connections: Vec<(ConnectionId, RawFd, Option<RawFd>, ConnectionState)>,
     clients: Vec<(ConnectionId, RawFd, ClientState)>,
     latest_client: Option<ConnectionId>,
-    /// Each pane's unsent input, and whether it was last told that it has the focus.
-    panes: Vec<(SurfaceId, Outbox, bool)>,
+    /// Whether each pane was last told that it has the focus.
+    panes: Vec<(SurfaceId, bool)>,
     waits: Vec<CarriedWait>,
 }
 
@@ -99,7 +98,7 @@ impl Server {
             "connections": connections.collect::<Vec<_>>(),
             "clients": clients.collect::<Vec<_>>(),
             "latest_client": self.latest_client,
-            "panes": self.panes.iter().map(|(id, pane)| (id, &pane.input, pane.has_focus)).collect::<Vec<_>>(),
+            "panes": self.panes.iter().map(|(id, pane)| (id, pane.has_focus)).collect::<Vec<_>>(),
             "waits": self.carry_waits(),
         });
         let mut file = platform::memory_file("tau-handover")?;
@@ -123,9 +122,11 @@ impl Server {
             }
         }
         self.latest_client = handover.latest_client;
-        for (id, input, has_focus) in handover.panes {
-            self.panes.entry(id).and_modify(|pane| (pane.input, pane.has_focus) = (input, has_focus));
-            self.flush_pane(id);
+        for (id, has_focus) in handover.panes {
+            self.panes.entry(id).and_modify(|pane| pane.has_focus = has_focus);
+        }
+        for id in self.client_ids() {
+            self.reopen_overlay(id);
         }
         for wait in handover.waits {
             self.resume_wait(wait);

@@ -1,13 +1,18 @@
 //! Writing to a pane's program.
 
+use std::io;
 use std::time::Instant;
 
 use tau_panes::input::{KeyEvent, PasteWriter, encode_key};
 use tau_protocol::{RpcError, SurfaceId};
 
-use super::ECHO_READS;
+use super::{Backlog, ECHO_READS};
+use crate::keeper::estate::FileName;
+use crate::platform;
 use crate::server::Server;
 use crate::server::dispatch::Result;
+use crate::server::outbox::write_what_fits;
+use crate::server::reactor::Flow;
 
 /// The most input that may wait for a program that is not reading.
 pub const MAX_INPUT_BYTES: usize = 64 << 20;
@@ -42,15 +47,34 @@ impl Server {
     }
 
     pub fn write_to_pane(&mut self, id: SurfaceId, bytes: &[u8]) -> Result<()> {
-        let input = &mut self.pane_mut(id)?.input;
-        if input.unsent().len() + bytes.len() > MAX_INPUT_BYTES {
+        let pane = self.pane(id)?;
+        if pane.unsent_input() + bytes.len() > MAX_INPUT_BYTES {
             return Err(RpcError::limit(format!("at most {} MiB of input can wait for {id}", MAX_INPUT_BYTES >> 20)));
         }
-        input.bytes.extend_from_slice(bytes);
-        if !input.is_blocked() {
-            self.flush_pane(id);
+        let written =
+            if pane.unsent_input() > 0 { 0 } else { write_what_fits(&pane.pty, bytes).unwrap_or(bytes.len()) };
+        if written < bytes.len() {
+            let kept = self.backlog(id).and_then(|backlog| backlog.push(&bytes[written..]));
+            kept.map_err(|error| {
+                RpcError::limit(format!("{id} took {written} bytes and the rest cannot wait: {error}"))
+            })?;
+            if self.pane(id)?.draining.is_none() {
+                self.flush_pane(id);
+            }
         }
         Ok(())
+    }
+
+    /// Made on first use, since most programs always keep up.
+    fn backlog(&mut self, id: SurfaceId) -> io::Result<&mut Backlog> {
+        match &mut self.panes.get_mut(&id).ok_or(io::ErrorKind::NotFound)?.backlog {
+            Some(backlog) => Ok(backlog),
+            missing => {
+                let file = platform::memory_file("tau-input")?;
+                self.keeper.hold(FileName::PaneInput(id), &file)?;
+                Ok(missing.insert(Backlog::open(file)))
+            }
+        }
     }
 
     /// Sends the emulator's answers to the program's queries.
@@ -58,14 +82,21 @@ impl Server {
         let Some(pane) = self.panes.get_mut(&id) else { return };
         let replies = pane.terminal.take_replies();
         let behind_a_paste = pane.last_input.is_some_and(|at| at.elapsed().as_secs() < 60);
-        if !replies.is_empty() && (behind_a_paste || pane.input.unsent().len() < MAX_UNREAD_REPLY_BYTES) {
+        if !replies.is_empty() && (behind_a_paste || pane.unsent_input() < MAX_UNREAD_REPLY_BYTES) {
             let _ = self.write_to_pane(id, &replies);
         }
     }
 
     pub fn flush_pane(&mut self, id: SurfaceId) {
-        if let Some(pane) = self.panes.get_mut(&id) {
-            pane.input.flush(&pane.pty, &self.reactor, move |server| server.flush_pane(id));
+        let Some(pane) = self.panes.get_mut(&id) else { return };
+        let retry = move |server: &mut Server| {
+            server.flush_pane(id);
+            Flow::Drained
+        };
+        if pane.backlog.as_mut().is_some_and(|backlog| backlog.flush(&pane.pty)) {
+            pane.draining.get_or_insert_with(|| self.reactor.on_writable(&pane.pty, retry));
+        } else {
+            pane.draining = None;
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The live half of a surface: its PTY, its emulator, and the memory in which that outlives the server.
 
+mod backlog;
 mod input;
 mod memory;
 mod output;
@@ -21,10 +22,10 @@ use tau_protocol::SurfaceId;
 use super::Server;
 use super::dispatch::Result;
 use super::model::no_surface;
-use super::outbox::Outbox;
 use super::reactor::Job;
 use crate::chrome::Tone;
 use crate::keeper::estate::FileName;
+pub use backlog::Backlog;
 pub use input::MAX_INPUT_BYTES;
 use memory::PaneMemory;
 
@@ -33,8 +34,7 @@ const ECHO_READS: u8 = 3;
 
 pub struct Pane {
     pub terminal: Terminal,
-    /// Bytes that the program has not yet taken.
-    pub input: Outbox,
+    pub backlog: Option<Backlog>,
     /// What the program was last told.
     pub has_focus: bool,
     pub last_output: Instant,
@@ -46,6 +46,8 @@ pub struct Pane {
     /// Reads still to be drawn without waiting for the next frame.
     echo_reads: u8,
     reading: Option<Job>,
+    /// Waits for room for the backlog.
+    draining: Option<Job>,
     /// The next look at a pane that has been busy.
     tick: Option<Job>,
     /// Watches a program whose parent is not our keeper.
@@ -58,7 +60,7 @@ impl Pane {
     pub fn new(pty: OwnedFd, memory: PaneMemory, terminal: Terminal) -> Self {
         Self {
             terminal,
-            input: Outbox::default(),
+            backlog: None,
             has_focus: false,
             last_output: Instant::now(),
             last_input: None,
@@ -67,6 +69,7 @@ impl Pane {
             memory,
             echo_reads: ECHO_READS,
             reading: None,
+            draining: None,
             tick: None,
             orphan_watch: None,
             slave: None,
@@ -86,8 +89,15 @@ impl Pane {
         Ok((memory, terminal))
     }
 
-    pub fn files(&self, id: SurfaceId) -> [(FileName, BorrowedFd<'_>); 2] {
+    pub fn files(&self, id: SurfaceId) -> impl Iterator<Item = (FileName, BorrowedFd<'_>)> {
+        let backlog = self.backlog.as_ref().map(|backlog| (FileName::PaneInput(id), backlog.as_fd()));
         [(FileName::Pty(id), self.pty.as_fd()), (FileName::PaneMemory(id), self.memory.as_fd())]
+            .into_iter()
+            .chain(backlog)
+    }
+
+    fn unsent_input(&self) -> usize {
+        self.backlog.as_ref().map_or(0, Backlog::len)
     }
 
     /// Saves the emulator. Any change to it other than by output needs this, since only output is replayed.
