@@ -1,6 +1,7 @@
 //! What goes over tau's socket: ids, methods, events and errors, their encoding, and a blocking client.
 
 pub mod client;
+pub mod config;
 mod error;
 mod event;
 mod geometry;

@@ -109,7 +109,7 @@ async fn serve(estate: Estate, mut files: Files) -> Result<()> {
             reconciled: None,
             panes: BTreeMap::new(),
             waits: Default::default(),
-            settings: Default::default(),
+            settings: settings::Settings::load(),
             health: Default::default(),
             saver: Default::default(),
             lifetime: Default::default(),

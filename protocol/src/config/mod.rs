@@ -1,0 +1,53 @@
+//! The user's one configuration file.
+//!
+//! To add a section, give it a file here and a field in [`Config`]. Its struct takes
+//! `#[serde(default, deny_unknown_fields)]`, and its doc comments become the schema and the reference.
+
+mod file;
+mod history;
+mod keys;
+mod shell;
+mod sidebar;
+mod suggest;
+mod theme;
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub use file::{FileError, TomlFile};
+pub use history::History;
+pub use keys::Keys;
+pub use shell::Shell;
+pub use sidebar::{Sidebar, SidebarShown};
+pub use suggest::suggest;
+pub use theme::Theme;
+
+/// The settings of tau. Every one is optional.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub keys: Keys,
+    pub shell: Shell,
+    pub history: History,
+    pub theme: Theme,
+    pub sidebar: Sidebar,
+}
+
+impl Config {
+    /// `$XDG_CONFIG_HOME/tau/config.toml`.
+    pub fn path() -> PathBuf {
+        crate::config_dir().join("config.toml")
+    }
+
+    /// Reads the user's file. Without one, every setting has its default.
+    pub fn load() -> Result<Self, FileError> {
+        TomlFile::read_optional(&Self::path())?.parse()
+    }
+
+    pub fn schema() -> Value {
+        file::schema_of::<Self>()
+    }
+}
