@@ -195,14 +195,16 @@ impl Keeper {
         if self.stopping {
             return;
         }
-        if !self.estate.socket.exists() {
-            match self.listen_again() {
-                Ok(()) => log!("the socket was deleted; made it again"),
-                Err(error) => log!("the socket was deleted and cannot be made again: {error:#}"),
-            }
-        }
         let _ = self.files.get(&FileName::Lock).map(socket::sign);
+        // Watching comes before looking, so that no deletion falls between the two.
         self.socket_watch = platform::watch_file(&self.estate.socket).ok();
+        if !self.estate.socket.exists() {
+            if let Err(error) = self.listen_again() {
+                return log!("the socket was deleted and cannot be made again: {error:#}");
+            }
+            log!("the socket was deleted; made it again");
+            self.guard_socket();
+        }
     }
 
     fn listen_again(&mut self) -> Result<()> {
