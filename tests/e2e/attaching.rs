@@ -78,7 +78,12 @@ fn a_closed_window_or_a_killed_client_leaves_the_panes() {
     let shell = tau.focused().ready();
     process::kill(terminal.pid());
     until_eq(|| tau.status()["clients"].clone(), 0);
-    drop((terminal, tau.attach()));
+    let window = tau.shell_terminal();
+    window.enter("tau");
+    window.wait_until_attached();
+    let client = process::children(window.pid())[0];
+    drop(window);
+    process::wait_for_end(client);
     until_eq(|| tau.status()["clients"].clone(), 0);
     shell.enter("echo $((6 * 7))");
     shell.wait_for_line("42");

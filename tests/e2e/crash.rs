@@ -89,6 +89,60 @@ fn an_exit_during_the_gap_is_reported_with_its_status() {
 }
 
 #[test]
+fn a_wait_that_was_cut_off_matches_what_was_printed_before_it_came_back() {
+    let tau = Sandbox::started();
+    let program = tau.hidden_puppet();
+    program.show("DONE long ago\r\n");
+    let waiter = tau.launch(&format!("ht wait --surface {} --new --text DONE", program.id));
+    let is_connected = |open: &Vec<String>| open.iter().any(|file| file.starts_with("socket:"));
+    until(|| process::descriptors(waiter.pid()), is_connected);
+    let (server, pid) = (tau.server_pid(), waiter.pid());
+    until_eq(|| process::is_asleep(pid), true);
+    process::freeze(pid);
+    tau.get("system.ping");
+    process::kill(server);
+    program.show(format!("DONE meanwhile{}", "\r\n".repeat(100)));
+    assert_eq!(program.try_ht("wait --new --text DONE --timeout-ms 1").status, Some(2));
+    process::signal(pid, Signal::CONT);
+    assert_eq!(waiter.finish().ok(), "DONE meanwhile");
+}
+
+#[test]
+fn a_kill_in_the_middle_of_changes_leaves_every_pane_in_a_layout() {
+    let tau = Sandbox::started();
+    let (first, mut random) = (tau.focused(), Random(3));
+    for _ in 0..30 {
+        let (server, mut wire) = (tau.server_pid(), tau.connect());
+        let doomed = tau.surfaces().into_iter().filter(|id| *id != first.id).take(2);
+        wire.request(1, "workspace.create", json!({}));
+        wire.request(2, "surface.split", json!({}));
+        doomed.for_each(|id| wire.request(3, "surface.close", json!({"surface": id})));
+        if random.below(3) == 0 {
+            wire.request(4, "system.upgrade", json!({"binary": env!("CARGO_BIN_EXE_tau")}));
+        }
+        input_gap(random.below(25));
+        process::kill(server);
+
+        let in_agreement = || {
+            let (mut wire, mut placed) = (tau.connect(), Vec::new());
+            for workspace in wire.call("system.tree", json!({})).as_array().unwrap() {
+                placed.extend(column(&workspace["surfaces"], "pid"));
+            }
+            let status = wire.call("system.status", json!({}));
+            placed.push(text(&status["server_pid"]));
+            let mut running = process::children(status["keeper_pid"].as_u64().unwrap() as u32);
+            running.retain(|&pid| process::is_alive(pid));
+            let mut running: Vec<String> = running.iter().map(u32::to_string).collect();
+            placed.sort();
+            running.sort();
+            (placed, running)
+        };
+        until(in_agreement, |(placed, running)| placed == running);
+    }
+    assert_eq!(tau.get("system.health")["ok"], true);
+}
+
+#[test]
 fn a_call_that_changes_something_is_never_repeated() {
     let tau = Sandbox::started();
     let server = tau.server_pid();

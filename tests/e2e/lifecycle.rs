@@ -194,3 +194,18 @@ fn nothing_wakes_an_idle_server() {
     };
     until_eq(is_silent, true);
 }
+
+#[test]
+fn a_named_server_is_apart_from_the_one_in_the_environment() {
+    let (usual, mut named) = (Sandbox::started(), Sandbox::new());
+    let name = format!("test-{}", std::process::id());
+    named.socket = format!("/tmp/tau-{}/{name}", rustix::process::geteuid().as_raw()).into();
+    named.set_env("HT_SOCKET_PATH", usual.socket.to_str().unwrap());
+    named.set_env("HT_SURFACE", "surface:9");
+    named.run(&format!("tau -L {name} start")).ok();
+    named.ht(&format!("-L {name} new-split"));
+    assert_eq!([usual.surfaces().len(), named.surfaces().len()], [1, 2]);
+    named.run(&format!("tau stop -L {name}")).ok();
+    fs::remove_file(named.socket.with_extension("lock")).unwrap();
+    assert_eq!(usual.ht("ping"), "PONG");
+}

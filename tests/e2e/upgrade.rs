@@ -115,6 +115,7 @@ fn if_the_new_binary_fails_the_old_one_carries_on() {
     let binaries = [
         tau.script("failing", "exit 3"),
         tau.script("crashing", "kill -KILL $$"),
+        tau.script("hanging", "exec sleep 3600"),
         tau.write("not-executable", ""),
         tau.path("missing"),
     ];
@@ -126,7 +127,7 @@ fn if_the_new_binary_fails_the_old_one_carries_on() {
     assert_eq!(([tau.server_pid(), tau.keeper_pid()], process::descriptors(pids[1]).len()), (pids, open));
     tau.upgrade();
     tau.crash();
-    assert_eq!(program.history(), ["round 0round 1round 2round 3"]);
+    assert_eq!(program.history(), ["round 0round 1round 2round 3round 4"]);
 }
 
 #[test]

@@ -53,7 +53,10 @@ impl Server {
         self.match_keeper();
         match handover {
             Some(handover) => self.resume_from(handover, files),
-            None if self.estate.generation > 0 => log!("recovered {} panes", self.panes.len()),
+            None if self.estate.generation > 0 => {
+                log!("recovered {} panes", self.panes.len());
+                self.keep_output_for_lost_waits();
+            }
             None => {
                 log!("started, version {}", tau_protocol::VERSION);
                 self.follow_starters_ssh_agent();

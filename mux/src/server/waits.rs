@@ -19,10 +19,17 @@ const MAX_WAITS_PER_SURFACE: usize = 256;
 /// How much of an unfinished line is matched again with the next read.
 const MAX_CARRY_BYTES: usize = 8 * 1024;
 const MAX_REGEX_BYTES: usize = 1 << 20;
+/// How long after a crash, and for how many bytes a pane, output is kept for callers that have yet to reconnect.
+const RECONNECT_TIME: Duration = Duration::from_secs(5);
+const MAX_MISSED_BYTES: usize = 256 * 1024;
 
-/// By surface, then by serial.
 #[derive(Default)]
-pub struct Waits(BTreeMap<SurfaceId, BTreeMap<u64, Waiting>>);
+pub struct Waits {
+    /// By surface, then by serial.
+    open: BTreeMap<SurfaceId, BTreeMap<u64, Waiting>>,
+    /// What each pane has printed since the crash that cut its callers off.
+    missed: BTreeMap<SurfaceId, String>,
+}
 
 struct Waiting {
     carried: CarriedWait,
@@ -102,7 +109,15 @@ impl Start for Wait {
             server.reply(call, Ok(Waited { line: None, exit: Some(exit) }));
             return Ok(());
         }
-        let surface = server.own_surface(call, self.surface_id)?;
+        let surface = server.own_surface(call, self.surface_id);
+        let missed = self.surface_id.or(surface.as_ref().ok().copied()).and_then(|id| server.waits.missed.get(&id));
+        if let Some(missed) = missed.filter(|_| self.resumed)
+            && let Some(waited) = matcher(self.condition()?)?.and_then(|matcher| matching_line(&matcher, missed))
+        {
+            server.reply(call, Ok(waited));
+            return Ok(());
+        }
+        let surface = surface?;
         let terminal = &server.pane(surface)?.terminal;
         let begun = (!self.new && terminal.cursor().col > 0).then(|| screen_text(terminal));
         let carry = begun.and_then(|screen| screen.lines().next_back().map(str::to_owned)).unwrap_or_default();
@@ -114,7 +129,7 @@ impl Server {
     fn begin_wait(&mut self, carried: CarriedWait) -> Result<()> {
         let (id, serial, params) = (carried.surface, self.next_serial(), carried.params.clone());
         let matcher = matcher(params.condition()?)?;
-        if self.waits.0.get(&id).is_some_and(|waits| waits.len() >= MAX_WAITS_PER_SURFACE) {
+        if self.waits.open.get(&id).is_some_and(|waits| waits.len() >= MAX_WAITS_PER_SURFACE) {
             return Err(RpcError::limit(format!("at most {MAX_WAITS_PER_SURFACE} calls can wait on one surface")));
         }
         if matcher.is_some() {
@@ -125,7 +140,7 @@ impl Server {
             self.reactor.after(Duration::from_millis(ms), move |server| server.finish_wait(id, serial, Err(error)))
         });
         let waiting = Waiting { carried, matcher, began: Instant::now(), _timeout: timeout, quiet_check: None };
-        self.waits.0.entry(id).or_default().insert(serial, waiting);
+        self.waits.open.entry(id).or_default().insert(serial, waiting);
         if let Some(ms) = params.quiet_ms {
             self.check_quiet(id, serial, Duration::from_millis(ms));
         }
@@ -137,20 +152,38 @@ impl Server {
     }
 
     fn finish_wait(&mut self, id: SurfaceId, serial: u64, result: Result<Waited>) {
-        let Some(waits) = self.waits.0.get_mut(&id) else { return };
+        let Some(waits) = self.waits.open.get_mut(&id) else { return };
         let finished = waits.remove(&serial);
         if waits.is_empty() {
-            self.waits.0.remove(&id);
-            self.panes.entry(id).and_modify(|pane| pane.terminal.set_tap(false));
+            self.waits.open.remove(&id);
+            self.release_tap(id);
         }
         if let Some(waiting) = finished {
             self.reply(&waiting.carried.call, result);
         }
     }
 
+    fn release_tap(&mut self, id: SurfaceId) {
+        if !self.waits.open.contains_key(&id) && !self.waits.missed.contains_key(&id) {
+            self.panes.entry(id).and_modify(|pane| pane.terminal.set_tap(false));
+        }
+    }
+
+    /// Call after a crash, before any output is read.
+    pub fn keep_output_for_lost_waits(&mut self) {
+        for (&id, pane) in &mut self.panes {
+            pane.terminal.set_tap(true);
+            self.waits.missed.insert(id, String::new());
+        }
+        let forget = |server: &mut Server| {
+            std::mem::take(&mut server.waits.missed).into_keys().for_each(|id| server.release_tap(id));
+        };
+        self.reactor.after(RECONNECT_TIME, forget).detach();
+    }
+
     /// Silence counts from the call, so that output which it is meant to follow has time to begin.
     fn check_quiet(&mut self, id: SurfaceId, serial: u64, quiet: Duration) {
-        let waiting = self.waits.0.get_mut(&id).and_then(|waits| waits.get_mut(&serial));
+        let waiting = self.waits.open.get_mut(&id).and_then(|waits| waits.get_mut(&serial));
         let (Some(waiting), Some(pane)) = (waiting, self.panes.get(&id)) else { return };
         match quiet.saturating_sub(pane.last_output.max(waiting.began).elapsed()) {
             Duration::ZERO => self.finish_wait(id, serial, Ok(Waited::default())),
@@ -163,8 +196,13 @@ impl Server {
 
     /// Matches new output, and with `at_rest` the screen too, where text may have been assembled out of order.
     pub fn check_waits(&mut self, id: SurfaceId, at_rest: bool) {
-        let (Some(waits), Some(pane)) = (self.waits.0.get_mut(&id), self.panes.get_mut(&id)) else { return };
+        let is_wanted = self.waits.open.contains_key(&id) || self.waits.missed.contains_key(&id);
+        let Some(pane) = self.panes.get_mut(&id).filter(|_| is_wanted) else { return };
         let (output, mut screen) = (pane.terminal.take_tap().replace("\r\n", "\n").replace('\r', "\n"), None);
+        if let Some(missed) = self.waits.missed.get_mut(&id).filter(|missed| missed.len() < MAX_MISSED_BYTES) {
+            missed.push_str(&output);
+        }
+        let Some(waits) = self.waits.open.get_mut(&id) else { return };
         let found = waits.iter_mut().filter_map(|(&serial, waiting)| {
             let on_screen =
                 |waiting: &Waiting, screen| at_rest.then(|| waiting.match_screen(screen, &pane.terminal)).flatten();
@@ -179,7 +217,7 @@ impl Server {
     pub fn end_waits(&mut self, id: SurfaceId) {
         self.check_waits(id, true);
         let exit: Option<Exit> = self.model.surface(id).ok().and_then(|surface| surface.exit);
-        let waits = self.waits.0.get(&id).into_iter().flatten();
+        let waits = self.waits.open.get(&id).into_iter().flatten();
         for (serial, wants_text) in
             waits.map(|(&serial, waiting)| (serial, waiting.matcher.is_some())).collect::<Vec<_>>()
         {
@@ -197,7 +235,7 @@ impl Server {
     fn waits_where(&self, wanted: impl Fn(&Call) -> bool) -> Vec<(SurfaceId, u64)> {
         let all = self
             .waits
-            .0
+            .open
             .iter()
             .flat_map(|(&id, waits)| waits.iter().map(move |(&serial, waiting)| (id, serial, waiting)));
         all.filter(|(.., waiting)| wanted(&waiting.carried.call)).map(|(id, serial, _)| (id, serial)).collect()
@@ -220,7 +258,7 @@ impl Server {
             let params = carried.params.resumed(began.elapsed()).unwrap_or_else(|| carried.params.clone());
             CarriedWait { params, ..carried.clone() }
         };
-        self.waits.0.values().flat_map(BTreeMap::values).map(carry).collect()
+        self.waits.open.values().flat_map(BTreeMap::values).map(carry).collect()
     }
 
     pub fn resume_wait(&mut self, carried: CarriedWait) {

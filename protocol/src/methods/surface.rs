@@ -283,6 +283,8 @@ pub struct Wait {
     pub new: bool,
     /// Fail with the timeout code after this long; by default never.
     pub timeout_ms: Option<u64>,
+    /// The call is repeated after a lost connection, so output from just after a crash matches too.
+    pub resumed: bool,
 }
 
 impl Method for Wait {
@@ -291,8 +293,8 @@ impl Method for Wait {
     type Output = Waited;
 
     fn resumed(&self, elapsed: Duration) -> Option<Self> {
-        let left = self.timeout_ms?.saturating_sub(elapsed.as_millis() as u64);
-        Some(Self { timeout_ms: Some(left.max(1)), ..self.clone() })
+        let timeout_ms = self.timeout_ms.map(|ms| ms.saturating_sub(elapsed.as_millis() as u64).max(1));
+        Some(Self { timeout_ms, resumed: true, ..self.clone() })
     }
 }
 

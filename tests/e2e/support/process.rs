@@ -49,6 +49,10 @@ pub fn is_stopped(pid: u32) -> bool {
     status(pid, "State").is_some_and(|state| state == "T")
 }
 
+pub fn is_asleep(pid: u32) -> bool {
+    status(pid, "State").is_some_and(|state| state == "S")
+}
+
 pub fn parent(pid: u32) -> u32 {
     number(pid, "PPid") as u32
 }

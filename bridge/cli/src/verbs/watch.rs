@@ -74,7 +74,16 @@ struct Wait {
 }
 
 fn wait(session: &mut Session, Wait { target, exit, text, regex, quiet, new, timeout_ms }: Wait) -> Outcome {
-    let params = surface::Wait { surface_id: target.surface, exit, text, regex, quiet_ms: quiet, new, timeout_ms };
+    let params = surface::Wait {
+        surface_id: target.surface,
+        exit,
+        text,
+        regex,
+        quiet_ms: quiet,
+        new,
+        timeout_ms,
+        resumed: false,
+    };
     session.show_as(&params, |waited| match &waited.line {
         Some(line) => line.clone(),
         None if exit => waited.exit.and_then(Exit::status).map_or("unknown".to_owned(), |status| status.to_string()),
