@@ -1,5 +1,6 @@
 //! End-to-end tests of the real `tau` and `ht`. docs/development.md describes the harness and the two tiers.
 
+mod agents;
 mod attaching;
 mod bindings;
 mod clients;

@@ -1,33 +1,27 @@
 //! OpenAI's chat completions, as pi calls them.
 
-use super::{Reply, Turn};
-use crate::support::{Value, json, text};
+use super::{Answer, Api, Turn, content};
+use crate::support::{Value, json};
 
-fn content(message: &Value) -> String {
-    match &message["content"] {
-        Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
-        plain => text(plain),
-    }
-}
+pub const API: Api = Api { read, write, shell: ("bash", "command") };
 
-pub fn turn(body: Value) -> Turn {
-    let (mut prompts, mut tool_results) = (Vec::new(), Vec::new());
+fn read(body: &Value) -> Turn {
+    let mut turn = Turn::new(body);
     for message in body["messages"].as_array().unwrap() {
         if message["role"] == "user" {
-            prompts.push(content(message));
-            tool_results.clear();
+            turn.add_prompt(content(&message["content"]));
         } else if message["role"] == "tool" {
-            tool_results.push(content(message));
+            turn.tool_results.push(content(&message["content"]));
         }
     }
-    Turn { prompts, tool_results, body }
+    turn
 }
 
-pub fn events(turn: &Turn, reply: Reply) -> String {
-    let (delta, finish_reason) = match reply {
-        Reply::Text(text) => (json!({"content": text}), "stop"),
-        Reply::Call(name, arguments) => {
-            let id = format!("call_{}_{}", turn.prompts.len(), turn.tool_results.len());
+fn write(turn: &Turn, answer: Answer) -> String {
+    let (delta, finish_reason) = match answer {
+        Answer::Text(text) => (json!({"content": text}), "stop"),
+        Answer::Call(name, arguments) => {
+            let id = turn.call_id();
             let function = json!({"name": name, "arguments": arguments.to_string()});
             (json!({"tool_calls": [{"index": 0, "id": id, "type": "function", "function": function}]}), "tool_calls")
         }

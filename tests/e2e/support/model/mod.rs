@@ -1,18 +1,20 @@
 //! A scripted model on loopback. Each API is a module that reads a [`Turn`] and writes a [`Reply`] as events.
 
 mod chat_completions;
+mod messages;
+mod responses;
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-use super::Value;
+use super::{Value, json, text};
 
 /// What one request asks, in terms that all APIs share.
 #[derive(Clone, Debug)]
 pub struct Turn {
-    /// The text of every user message, oldest first.
+    /// The text of every user message, oldest first, less the context that the agent itself puts in such messages.
     pub prompts: Vec<String>,
     /// The results of the tool calls since the last prompt.
     pub tool_results: Vec<String>,
@@ -24,12 +26,60 @@ impl Turn {
     pub fn prompt(&self) -> &str {
         self.prompts.last().map_or("", String::as_str)
     }
+
+    /// Whether the agent asks this for itself, as for a title, and not to answer the user.
+    pub fn is_aside(&self) -> bool {
+        self.body["tools"].as_array().is_none_or(Vec::is_empty) || self.body["text"]["format"].is_object()
+    }
+
+    fn new(body: &Value) -> Self {
+        Self { prompts: Vec::new(), tool_results: Vec::new(), body: body.clone() }
+    }
+
+    fn add_prompt(&mut self, prompt: String) {
+        self.prompts.push(prompt);
+        self.tool_results.clear();
+    }
+
+    fn call_id(&self) -> String {
+        format!("call_{}_{}", self.prompts.len(), self.tool_results.len())
+    }
 }
 
 pub enum Reply {
     Text(String),
     /// A tool's name and arguments.
     Call(&'static str, Value),
+    /// A command line, for whatever the agent calls its shell tool.
+    Shell(String),
+    /// An HTTP status and its message. The agents do not retry 400.
+    Error(u16, &'static str),
+}
+
+/// What an API has to encode.
+enum Answer {
+    Text(String),
+    Call(&'static str, Value),
+}
+
+struct Api {
+    read: fn(&Value) -> Turn,
+    write: fn(&Turn, Answer) -> String,
+    /// The shell tool's name, and that of its argument.
+    shell: (&'static str, &'static str),
+}
+
+/// The text of a string or of a list of parts.
+fn content(value: &Value) -> String {
+    match value {
+        Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
+        plain => text(plain),
+    }
+}
+
+/// Server-sent events, each named for its `type`.
+fn named_events(events: &[Value]) -> String {
+    events.iter().map(|event| format!("event: {}\ndata: {event}\n\n", text(&event["type"]))).collect()
 }
 
 struct Shared {
@@ -77,13 +127,25 @@ impl Drop for Model {
 
 fn serve(mut stream: &TcpStream, shared: &Shared) -> io::Result<()> {
     let (path, body) = read_request(stream)?;
-    let (read_turn, write_reply) = match path.as_str() {
-        "/v1/chat/completions" => (chat_completions::turn, chat_completions::events),
+    let api = match path.as_str() {
+        "/v1/chat/completions" => chat_completions::API,
+        "/v1/messages" => messages::API,
+        "/v1/responses" => responses::API,
         _ => return stream.write_all(b"HTTP/1.1 404 Not Found\r\nConnection: close\r\n\r\n"),
     };
-    let turn = read_turn(serde_json::from_slice(&body)?);
+    let turn = (api.read)(&serde_json::from_slice(&body)?);
     shared.turns.lock().unwrap().push(turn.clone());
-    let events = write_reply(&turn, (shared.script)(&turn));
+    let answer = match (shared.script)(&turn) {
+        Reply::Text(text) => Answer::Text(text),
+        Reply::Call(name, arguments) => Answer::Call(name, arguments),
+        Reply::Shell(line) => Answer::Call(api.shell.0, json!({api.shell.1: line})),
+        Reply::Error(status, message) => {
+            let error = json!({"type": "error", "error": {"type": "invalid_request_error", "message": message}});
+            let head = "Content-Type: application/json\r\nConnection: close";
+            return write!(stream, "HTTP/1.1 {status} Error\r\n{head}\r\n\r\n{error}");
+        }
+    };
+    let events = (api.write)(&turn, answer);
     write!(stream, "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nConnection: close\r\n\r\n{events}")
 }
 

@@ -1,0 +1,3 @@
+//! Agents: their states, prompting them, and the real programs.
+
+mod offline;
