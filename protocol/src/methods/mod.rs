@@ -27,6 +27,7 @@ macro_rules! method {
 }
 
 pub mod action;
+pub mod agent;
 pub mod client;
 pub mod events;
 pub mod pane;
