@@ -51,6 +51,8 @@ events! {
     "surface.closed" SurfaceClosed { surface_id: SurfaceId, workspace_id: WorkspaceId }
     /// A surface took its workspace's focus.
     "surface.focused" SurfaceFocused { surface_id: SurfaceId, workspace_id: WorkspaceId }
+    /// A surface floated, docked, went to another workspace, or went to or from the background.
+    "surface.moved" SurfaceMoved { surface_id: SurfaceId, workspace_id: WorkspaceId }
     /// A surface has a new title.
     "surface.title" SurfaceTitle { surface_id: SurfaceId, title: String }
     /// A surface's program reported a new directory.
@@ -75,6 +77,7 @@ impl Event {
             | Self::SurfaceExited { surface_id, .. }
             | Self::SurfaceClosed { surface_id, .. }
             | Self::SurfaceFocused { surface_id, .. }
+            | Self::SurfaceMoved { surface_id, .. }
             | Self::SurfaceTitle { surface_id, .. }
             | Self::SurfaceDirectory { surface_id, .. }
             | Self::SurfaceResized { surface_id, .. }

@@ -66,12 +66,13 @@ impl TryFrom<String> for Direction {
     }
 }
 
-/// Where a new surface goes: on one side of a pane, or in the background, live but shown nowhere.
+/// Where a new surface goes: on one side of a pane, floating over the panes, or in the background, live but shown nowhere.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase", try_from = "String")]
 #[schemars(!try_from)]
 pub enum Placement {
     Background,
+    Float,
     #[serde(untagged)]
     Split(Direction),
 }
@@ -86,12 +87,55 @@ impl TryFrom<String> for Placement {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        if text == "background" {
-            return Ok(Self::Background);
+        match text.as_str() {
+            "background" => return Ok(Self::Background),
+            "float" => return Ok(Self::Float),
+            _ => {}
         }
         text.parse()
             .map(Self::Split)
-            .map_err(|_| format!("{text:?} is not a placement: use right, down, left, up or background"))
+            .map_err(|_| format!("{text:?} is not a placement: use right, down, left, up, float or background"))
+    }
+}
+
+/// A ready-made layout, under tmux's name. The main pane is the first: on top, or on the left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Preset {
+    EvenHorizontal,
+    EvenVertical,
+    MainHorizontal,
+    MainVertical,
+    Tiled,
+}
+
+impl Preset {
+    /// In the order of tmux's `M-1` to `M-5`.
+    pub const ALL: [Self; 5] =
+        [Self::EvenHorizontal, Self::EvenVertical, Self::MainHorizontal, Self::MainVertical, Self::Tiled];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::EvenHorizontal => "even-horizontal",
+            Self::EvenVertical => "even-vertical",
+            Self::MainHorizontal => "main-horizontal",
+            Self::MainVertical => "main-vertical",
+            Self::Tiled => "tiled",
+        }
+    }
+
+    pub fn next(self) -> Self {
+        Self::ALL[(self as usize + 1) % Self::ALL.len()]
+    }
+}
+
+impl FromStr for Preset {
+    type Err = RpcError;
+
+    fn from_str(text: &str) -> Result<Self, RpcError> {
+        Self::ALL.into_iter().find(|preset| preset.name() == text).ok_or_else(|| {
+            RpcError::invalid_params(format!("{text:?} is not a layout: use {}", Self::ALL.map(Self::name).join(", ")))
+        })
     }
 }
 

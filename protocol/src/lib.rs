@@ -15,7 +15,7 @@ pub mod wire;
 pub use client::{Client, ClientError};
 pub use error::{ErrorCode, RpcError};
 pub use event::{Event, EventKind};
-pub use geometry::{Axis, Direction, LayoutNode, Placement, Rect, Size};
+pub use geometry::{Axis, Direction, LayoutNode, Placement, Preset, Rect, Size};
 pub use id::{SurfaceId, WorkspaceId};
 pub use methods::{Done, Method};
 pub use paths::{config_dir, socket_path, state_dir};

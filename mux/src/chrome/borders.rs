@@ -43,13 +43,13 @@ enum Arm {
 }
 
 impl Borders {
-    fn title_of(&self, surface: SurfaceId) -> Option<&PaneTitle> {
+    pub fn title_of(&self, surface: SurfaceId) -> Option<&PaneTitle> {
         self.titles.iter().find(|title| title.surface == surface)
     }
 
     /// A lone pane has nothing to stand out from, so its line stays quiet.
     fn is_heavy(&self, surface: SurfaceId) -> bool {
-        self.arrangement.tiles.len() > 1 && self.title_of(surface).is_some_and(|title| title.focused)
+        self.arrangement.contents().count() > 1 && self.title_of(surface).is_some_and(|title| title.focused)
     }
 
     fn arm_at(&self, position: Position) -> Arm {
@@ -90,11 +90,6 @@ pub fn frame(title: &PaneTitle, theme: &Theme, area: Rect) -> Vec<(Rect, Buffer)
         (edge, canvas.finish())
     };
     edges.into_iter().filter(|edge| !edge.is_empty()).map(draw).collect()
-}
-
-/// What [`frame`] leaves for the pane.
-pub fn frame_content(area: Rect) -> Rect {
-    inset(area, 1, 1)
 }
 
 fn title_line(view: &Borders, surface: SurfaceId, area: Rect, theme: &Theme) -> Buffer {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use ratatui::layout::{Position, Rect};
 use tau_protocol::{Direction, SurfaceId};
 
+use super::Framed;
 use super::tree::{Axis, Tree, is_forwards};
 
 /// The narrowest content: a wide character has to fit.
@@ -35,18 +36,35 @@ impl Tile {
     }
 }
 
-/// Tiles and separators, which cover the area exactly once.
+/// Tiles and separators, which cover the area exactly once, and the floats over them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Arrangement {
     /// In the order of [`Tree::leaves`].
     pub tiles: Vec<Tile>,
     /// The columns between side-by-side tiles.
     pub separators: Vec<Rect>,
+    /// Bottom to top.
+    pub floats: Vec<Framed>,
 }
 
 impl Arrangement {
     pub fn tile(&self, surface: SurfaceId) -> Option<&Tile> {
         self.tiles.iter().find(|tile| tile.surface == surface)
+    }
+
+    /// Where each pane's content is: the tiles, then the floats from the bottom.
+    pub fn contents(&self) -> impl Iterator<Item = (SurfaceId, Rect)> {
+        let tiles = self.tiles.iter().map(|tile| (tile.surface, tile.content));
+        tiles.chain(self.floats.iter().map(|float| (float.surface, float.content)))
+    }
+
+    pub fn content(&self, surface: SurfaceId) -> Option<Rect> {
+        self.contents().find(|&(id, _)| id == surface).map(|(_, content)| content)
+    }
+
+    /// The topmost float whose frame or content is at this cell.
+    pub fn float_at(&self, position: Position) -> Option<&Framed> {
+        self.floats.iter().rfind(|float| float.frame.contains(position))
     }
 
     pub fn tile_at(&self, position: Position) -> Option<&Tile> {

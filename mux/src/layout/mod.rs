@@ -2,6 +2,7 @@
 
 mod arrangement;
 mod border;
+mod float;
 mod preset;
 #[cfg(test)]
 mod tests;
@@ -9,5 +10,6 @@ mod tree;
 
 pub use arrangement::{Arrangement, Fraction, MIN_COLS, MIN_ROWS, Tile};
 pub use border::Border;
-pub use preset::Preset;
+pub use float::{Float, Framed};
+pub use tau_protocol::Preset;
 pub use tree::{Axis, MAX_DEPTH, NoRoom, Tree};

@@ -1,43 +1,11 @@
 //! tmux's five ready-made layouts.
 
-use tau_protocol::SurfaceId;
+use tau_protocol::{Preset, SurfaceId};
 
 use super::tree::{Axis, Tree};
 
 /// The main pane's share: clearly the largest, while the others stay usable.
 const MAIN_RATIO: f64 = 0.6;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Preset {
-    EvenHorizontal,
-    EvenVertical,
-    /// The first pane on top, the others side by side below it.
-    MainHorizontal,
-    /// The first pane on the left, the others stacked beside it.
-    MainVertical,
-    Tiled,
-}
-
-impl Preset {
-    /// In the order of tmux's `M-1` to `M-5`.
-    pub const ALL: [Self; 5] =
-        [Self::EvenHorizontal, Self::EvenVertical, Self::MainHorizontal, Self::MainVertical, Self::Tiled];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::EvenHorizontal => "even-horizontal",
-            Self::EvenVertical => "even-vertical",
-            Self::MainHorizontal => "main-horizontal",
-            Self::MainVertical => "main-vertical",
-            Self::Tiled => "tiled",
-        }
-    }
-
-    pub fn next(self) -> Self {
-        Self::ALL[(self as usize + 1) % Self::ALL.len()]
-    }
-}
 
 impl Tree {
     /// Lays the surfaces out in order. `None` if there are none.

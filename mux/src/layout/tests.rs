@@ -162,7 +162,7 @@ fn any_area() -> impl Strategy<Value = Rect> {
 proptest! {
     #[test]
     fn tiles_cover_any_area_exactly_once(tree in any_tree(), area in any_area()) {
-        let Arrangement { tiles, separators } = tree.arrange(area);
+        let Arrangement { tiles, separators, .. } = tree.arrange(area);
         prop_assert_eq!(tiles.iter().map(|tile| tile.surface).collect::<Vec<_>>(), tree.leaves());
         let parts = tiles.iter().flat_map(|tile| [tile.title, tile.content]).chain(separators);
         let mut covered: Vec<Position> = parts.filter(|part| !part.is_empty()).flat_map(Rect::positions).collect();

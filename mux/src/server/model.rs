@@ -9,7 +9,7 @@ use tau_protocol::methods::surface::Exit;
 use tau_protocol::{Direction, RpcError, SurfaceId, WorkspaceId};
 
 use super::surfaces::Program;
-use crate::layout::{Arrangement, Preset, Tree};
+use crate::layout::{Arrangement, Float, Preset, Tree};
 
 /// The longest name of a workspace or a surface.
 const MAX_NAME_BYTES: usize = 1024;
@@ -38,7 +38,10 @@ pub struct Workspace {
     /// Without one, it goes by its focused pane.
     pub name: Option<String>,
     pub tree: Tree,
-    /// Every visible surface, the one with the focus first, then by when they last had it.
+    /// Bottom to top.
+    #[serde(default)]
+    pub floats: Vec<Float>,
+    /// Every tile and float, the one with the focus first, then by when they last had it.
     pub recent: Vec<SurfaceId>,
     pub zoomed: bool,
     /// The room for panes on the client that last used it.
@@ -68,6 +71,12 @@ pub struct Surface {
     pub resume_token: String,
     pub keep: bool,
     pub background: bool,
+    /// A hint on its border.
+    #[serde(default)]
+    pub note: Option<String>,
+    /// It shares what the user types with the other panes of its workspace that have this.
+    #[serde(default)]
+    pub synchronized: bool,
     pub exit: Option<Exit>,
 }
 
@@ -89,7 +98,17 @@ pub struct View {
 
 impl Workspace {
     pub fn new(id: WorkspaceId, name: Option<String>, first: SurfaceId, area: Size) -> Self {
-        Self { id, name, tree: Tree::Leaf(first), recent: vec![first], zoomed: false, area, preset: None, alert: false }
+        Self {
+            id,
+            name,
+            tree: Tree::Leaf(first),
+            floats: Vec::new(),
+            recent: vec![first],
+            zoomed: false,
+            area,
+            preset: None,
+            alert: false,
+        }
     }
 
     pub fn focus(&self) -> SurfaceId {
@@ -100,35 +119,58 @@ impl Workspace {
         Rect::new(0, 0, self.area.cols, self.area.rows)
     }
 
-    /// Every visible surface, in the order of their numbers.
+    /// Every tile and float, hidden floats too, in the order of their numbers.
     pub fn shown(&self) -> Vec<SurfaceId> {
-        self.tree.leaves()
+        let mut floats: Vec<_> = self.floats.iter().map(|float| float.surface).collect();
+        floats.sort();
+        [self.tree.leaves(), floats].concat()
     }
 
-    /// The tiles that show in `area`. Where they do not all fit, the focused one has it to itself.
+    /// The panes that show in `area`. Where the tiles do not all fit, the one used last has it to itself.
     pub fn arrange(&self, area: Rect) -> Arrangement {
-        if self.zoomed || !self.tree.fits(area) {
-            Tree::Leaf(self.focus()).arrange(area)
-        } else {
-            self.tree.arrange(area)
+        if self.zoomed {
+            return Tree::Leaf(self.focus()).arrange(area);
         }
+        let tiled =
+            if self.tree.fits(area) { self.tree.arrange(area) } else { Tree::Leaf(self.last_tile()).arrange(area) };
+        let floats = self.floats.iter().filter(|float| !float.hidden);
+        Arrangement { floats: floats.map(|float| float.framed(area)).collect(), ..tiled }
     }
 
-    /// The surface `steps` numbers along from `from`, wrapping round.
+    /// The surface `steps` numbers along from `from`, wrapping round and passing over hidden floats.
     pub fn surface_along(&self, from: SurfaceId, steps: isize) -> SurfaceId {
-        let shown = self.shown();
+        let mut shown = self.shown();
+        shown.retain(|&id| self.float(id).is_none_or(|float| !float.hidden));
         let position = shown.iter().position(|&id| id == from).unwrap_or_default();
         shown[(position as isize + steps).rem_euclid(shown.len() as isize) as usize]
     }
 
     pub fn move_border(&mut self, surface: SurfaceId, direction: Direction, cells: u16) {
         self.zoomed = false;
-        self.tree.resize(surface, direction, cells, self.rect());
+        let area = self.rect();
+        match self.float_mut(surface) {
+            Ok(float) => float.stretch(direction, cells, area),
+            Err(_) => drop(self.tree.resize(surface, direction, cells, area)),
+        }
+    }
+
+    /// Exchanges two panes' places.
+    pub fn swap(&mut self, one: SurfaceId, other: SurfaceId) {
+        // No surface has the id 0.
+        for (old, new) in [(one, SurfaceId(0)), (other, one), (SurfaceId(0), other)] {
+            self.relabel(old, new);
+        }
+        self.raise(self.focus());
+    }
+
+    fn relabel(&mut self, old: SurfaceId, new: SurfaceId) {
+        self.tree.replace(old, new);
+        let _ = self.float_mut(old).map(|float| float.surface = new);
     }
 
     /// Gives `coming` the place of `leaving`, and its turn at the focus.
     pub fn replace(&mut self, leaving: SurfaceId, coming: SurfaceId) {
-        self.tree.replace(leaving, coming);
+        self.relabel(leaving, coming);
         self.recent.iter_mut().filter(|id| **id == leaving).for_each(|id| *id = coming);
     }
 }
@@ -149,6 +191,8 @@ impl Surface {
             resume_token,
             keep: program.keep,
             background: false,
+            note: None,
+            synchronized: false,
             exit: None,
         }
     }
@@ -199,7 +243,11 @@ impl Model {
         self.surfaces.iter().filter(move |(_, surface)| surface.workspace == workspace).map(|(id, _)| *id)
     }
 
-    /// The workspace whose tree holds this surface.
+    pub fn float(&self, id: SurfaceId) -> Option<&Float> {
+        self.workspace(self.surfaces.get(&id)?.workspace).ok()?.float(id)
+    }
+
+    /// The workspace in which this surface is a tile or a float.
     pub fn tiling(&mut self, id: SurfaceId) -> Result<&mut Workspace, RpcError> {
         let surface = self.surface(id)?;
         if surface.background {

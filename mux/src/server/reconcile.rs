@@ -47,11 +47,11 @@ impl Server {
     }
 
     fn size_panes(&mut self) {
-        let places = self.model.workspaces.iter().flat_map(|workspace| workspace.arrange(workspace.rect()).tiles);
-        let sizes = places
-            .filter(|tile| !tile.content.is_empty())
-            .map(|tile| (tile.surface, Size::new(tile.content.width, tile.content.height)));
-        for (id, size) in sizes.collect::<Vec<_>>() {
+        let arrangements: Vec<_> = self.model.workspaces.iter().map(|found| found.arrange(found.rect())).collect();
+        let places = arrangements.iter().flat_map(|arrangement| arrangement.contents());
+        let sizes =
+            places.filter(|(_, room)| !room.is_empty()).map(|(id, room)| (id, Size::new(room.width, room.height)));
+        for (id, size) in sizes {
             self.resize_pane(id, size);
         }
     }

@@ -45,6 +45,14 @@ impl Program {
     }
 }
 
+/// A new pane's share of a split.
+pub fn checked_share(share: Option<f64>) -> Result<f64> {
+    match share.unwrap_or(0.5) {
+        share if share > 0.0 && share < 1.0 => Ok(share),
+        share => Err(RpcError::invalid_params(format!("ratio: {share} is not between 0 and 1"))),
+    }
+}
+
 impl Server {
     /// The user's shell, in the directory where `surface` is now.
     pub fn shell_beside(&mut self, surface: SurfaceId) -> Program {
@@ -95,7 +103,7 @@ impl Server {
         Ok(id)
     }
 
-    /// Starts the program on one side of `beside`, with `share` of its room.
+    /// Starts the program on one side of `beside`, with `share` of its room. For a float, the last tile is split.
     pub fn split(
         &mut self,
         beside: SurfaceId,
@@ -103,12 +111,10 @@ impl Server {
         share: Option<f64>,
         program: Program,
     ) -> Result<SurfaceId> {
-        let share = share.unwrap_or(0.5);
-        if !(share > 0.0 && share < 1.0) {
-            return Err(RpcError::invalid_params(format!("ratio: {share} is not between 0 and 1")));
-        }
-        let no_room = |cause: NoRoom| RpcError::no_room(format!("{beside}: {cause}"));
+        let share = checked_share(share)?;
         let workspace = self.model.tiling(beside)?;
+        let beside = if workspace.float(beside).is_some() { workspace.last_tile() } else { beside };
+        let no_room = |cause: NoRoom| RpcError::no_room(format!("{beside}: {cause}"));
         let (workspace_id, area) = (workspace.id, workspace.rect());
         let room = workspace.tree.size_after_split(beside, direction, share, area).map_err(no_room)?;
         let id = self.start_surface(program, workspace_id, Size::new(room.width, room.height))?;
@@ -135,6 +141,7 @@ impl Server {
     /// Gives the surface its workspace's focus, without selecting that workspace.
     pub fn focus_surface(&mut self, id: SurfaceId) -> Result<()> {
         let workspace = self.model.tiling(id)?;
+        workspace.raise(id);
         if workspace.focus() != id {
             workspace.recent.retain(|&other| other != id);
             workspace.recent.insert(0, id);
@@ -232,8 +239,7 @@ impl Server {
             return self.remove_workspace(workspace_id);
         }
         let had_focus = workspace.focus() == id;
-        workspace.tree.remove(id);
-        workspace.recent.retain(|&other| other != id);
+        workspace.take_out(id);
         workspace.zoomed &= !had_focus && workspace.recent.len() > 1;
         if had_focus {
             let surface_id = workspace.focus();

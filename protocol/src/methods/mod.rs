@@ -28,6 +28,7 @@ macro_rules! method {
 
 pub mod action;
 pub mod agent;
+pub mod arrange;
 pub mod client;
 pub mod events;
 pub mod pane;
@@ -75,6 +76,14 @@ macro_rules! for_each_method {
             $crate::methods::surface::SendKey,
             $crate::methods::surface::ReadText,
             $crate::methods::surface::Wait,
+
+            $crate::methods::arrange::Attach,
+            $crate::methods::arrange::Background,
+            $crate::methods::arrange::Move,
+            $crate::methods::arrange::SetFloat,
+            $crate::methods::arrange::Note,
+            $crate::methods::arrange::LayOut,
+            $crate::methods::arrange::Synchronize,
 
             $crate::methods::action::List,
             $crate::methods::action::Run,

@@ -1,4 +1,4 @@
-//! Methods about the tiled panes of a workspace.
+//! Methods about the panes of a workspace.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -19,6 +19,11 @@ method!(List, "pane.list", reads -> Vec<Pane>);
 pub struct Pane {
     pub surface_id: SurfaceId,
     pub focused: bool,
+    #[serde(default)]
+    pub floating: bool,
+    /// It is a float that does not show.
+    #[serde(default)]
+    pub hidden: bool,
     #[serde(flatten)]
     pub rect: Rect,
 }

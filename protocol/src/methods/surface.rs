@@ -40,6 +40,8 @@ pub struct SurfaceInfo {
     pub workspace_id: WorkspaceId,
     pub size: Size,
     pub background: bool,
+    #[serde(default)]
+    pub floating: bool,
     /// Null while the program runs.
     pub exit: Option<Exit>,
 }
@@ -86,12 +88,12 @@ pub struct Spawn {
     pub env: Option<BTreeMap<String, String>>,
     #[serde(default)]
     pub placement: Placement,
-    /// The pane to split, or whose workspace gets the background surface; by default the caller's.
+    /// The pane to split, or whose workspace gets the float or the background surface; by default the caller's.
     #[serde(alias = "surface")]
     pub surface_id: Option<SurfaceId>,
     /// The new pane's share of the room, between 0 and 1; by default half.
     pub ratio: Option<f64>,
-    /// The size of a background surface.
+    /// The size of a background surface, or inside a float's frame.
     pub size: Option<Size>,
     /// Leave the surface readable after the program ends.
     #[serde(default)]
@@ -139,7 +141,7 @@ pub struct Rename {
 }
 method!(Rename, "surface.rename", changes -> Done);
 
-/// Sizes a background surface.
+/// Sizes a floating pane or a background surface.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Resize {
     /// By default the caller's.
@@ -150,7 +152,7 @@ pub struct Resize {
 }
 method!(Resize, "surface.resize", changes -> Done);
 
-/// Moves the border of a tiled pane.
+/// Moves the border of a tiled pane, or a float's right or lower edge.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct ResizeSplit {
     /// By default the caller's.

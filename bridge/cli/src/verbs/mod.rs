@@ -2,6 +2,7 @@
 
 mod action;
 mod args;
+mod arrange;
 mod input;
 mod pane;
 mod server;
@@ -14,6 +15,7 @@ pub const GROUPS: &[Group] = &[
     // From the everyday to the rare.
     workspace::GROUP,
     pane::GROUP,
+    arrange::GROUP,
     input::GROUP,
     watch::GROUP,
     action::GROUP,

@@ -20,6 +20,7 @@ pub const GROUP: Group = Group {
             .examples(&["ht new-split down --ratio 0.3"]),
         verb!("spawn", spawn, "Start a program in a new surface and print its id").examples(&[
             "ht spawn --split down -- tail -f build.log",
+            "ht spawn --float --focus --size 100x30 -- htop",
             "ht spawn --background --size 120x40 --keep -- cargo test",
         ]),
         verb!("focus-surface", focus, "Focus a surface").examples(&["ht focus-surface --surface surface:2"]),
@@ -27,7 +28,8 @@ pub const GROUP: Group = Group {
         verb!("zoom", zoom, "Let a pane fill its workspace, or put it back"),
         verb!("swap", swap, "Exchange the places of two panes").examples(&["ht swap --surface surface:1 surface:2"]),
         verb!("resize-split", resize_split, "Move a pane's border").examples(&["ht resize-split left 10"]),
-        verb!("resize", resize, "Size a background surface").examples(&["ht resize --surface surface:2 --size 100x30"]),
+        verb!("resize", resize, "Size a float or a background surface")
+            .examples(&["ht resize --surface surface:2 --size 100x30"]),
         verb!("close-surface", close, "Close a surface").examples(&["ht close-surface --surface surface:2"]),
     ],
 };
@@ -78,6 +80,9 @@ struct Spawn {
     /// The new pane's side: right, down, left or up
     #[arg(long, value_name = "SIDE", default_value = "right")]
     split: Direction,
+    /// Show it over the tiled panes
+    #[arg(long, conflicts_with_all = ["split", "ratio", "background"])]
+    float: bool,
     /// Show the surface nowhere
     #[arg(long, conflicts_with_all = ["split", "ratio", "focus"])]
     background: bool,
@@ -86,7 +91,7 @@ struct Spawn {
     /// The new pane's share of the room, between 0 and 1
     #[arg(long, value_parser = ratio)]
     ratio: Option<f64>,
-    /// The size of a background surface
+    /// The size of a background surface, or inside a float's frame
     #[arg(long, value_name = "COLSxROWS")]
     size: Option<Size>,
     /// The program's directory
@@ -113,7 +118,11 @@ fn spawn(session: &mut Session, args: Spawn) -> Outcome {
         argv: args.argv,
         cwd: Some(args.cwd),
         env: Some(env.collect()),
-        placement: if args.background { Placement::Background } else { Placement::Split(args.split) },
+        placement: match (args.background, args.float) {
+            (true, _) => Placement::Background,
+            (_, true) => Placement::Float,
+            _ => Placement::Split(args.split),
+        },
         surface_id: args.target.surface,
         ratio: args.ratio,
         size: args.size,

@@ -40,7 +40,7 @@ impl PaneNumbers {
         let panes = borders.titles.iter().map(|title| Numbered {
             surface: title.surface,
             number: title.number.to_string(),
-            area: borders.arrangement.tile(title.surface).map_or(Rect::ZERO, |tile| tile.content),
+            area: borders.arrangement.content(title.surface).unwrap_or_default(),
             focused: title.focused,
         });
         Self { panes: panes.collect(), typed: String::new() }
@@ -76,7 +76,7 @@ impl PaneNumbers {
     }
 
     fn choose(&self, is_chosen: impl Fn(&Numbered) -> bool) -> Outcome<SurfaceId> {
-        self.panes.iter().find(|pane| is_chosen(pane)).map_or(Outcome::Cancelled, |pane| Outcome::Done(pane.surface))
+        self.panes.iter().rfind(|pane| is_chosen(pane)).map_or(Outcome::Cancelled, |pane| Outcome::Done(pane.surface))
     }
 }
 

@@ -65,7 +65,7 @@ fn a_floating_frame_leaves_its_inside_alone() {
     for (size, area) in [(NORMAL, Rect::new(20, 4, 40, 10)), (TINY, Rect::new(0, 0, 9, 3))] {
         let mut screen = blank(size);
         for (edge, buffer) in borders::frame(&sample_borders(area).titles[1], &Theme::default(), area) {
-            assert!(!edge.intersects(borders::frame_content(area)));
+            assert!(!edge.intersects(area.inner(ratatui::layout::Margin::new(1, 1))));
             lay(&mut screen, &buffer);
         }
         assert_snapshot!(format!("frame_{}x{}", size.cols, size.rows), picture(&screen));

@@ -1,13 +1,11 @@
 //! Actions that rearrange a workspace's panes.
 
 use tau_protocol::Direction::{self, Down, Left, Right, Up};
-use tau_protocol::RpcError;
 
 use super::{Group, Target, action};
-use crate::layout::{Preset, Tree};
+use crate::layout::Preset;
 use crate::server::Server;
 use crate::server::dispatch::Result;
-use crate::server::model::Workspace;
 
 pub const GROUP: Group = Group {
     title: "Layout",
@@ -50,7 +48,7 @@ fn resize(server: &mut Server, at: Target, direction: Direction, cells: u16) -> 
 
 fn swap(server: &mut Server, at: Target, steps: isize) -> Result<()> {
     let workspace = server.model.tiling(at.surface)?;
-    workspace.tree.swap(at.surface, workspace.surface_along(at.surface, steps));
+    workspace.swap(at.surface, workspace.surface_along(at.surface, steps));
     workspace.zoomed = false;
     Ok(())
 }
@@ -58,8 +56,9 @@ fn swap(server: &mut Server, at: Target, steps: isize) -> Result<()> {
 /// The focus stays in its place, as in tmux.
 fn rotate(server: &mut Server, at: Target, forwards: bool) -> Result<()> {
     let workspace = server.model.workspace_mut(at.workspace)?;
-    let successor = workspace.surface_along(workspace.focus(), if forwards { -1 } else { 1 });
+    let place = workspace.tree.leaves().iter().position(|&id| id == workspace.focus());
     workspace.tree.rotate(forwards);
+    let successor = place.map_or(workspace.focus(), |place| workspace.tree.leaves()[place]);
     server.focus_surface(successor)
 }
 
@@ -69,23 +68,10 @@ fn next_layout(server: &mut Server, at: Target) -> Result<()> {
 }
 
 fn lay_out(server: &mut Server, at: Target, preset: Preset) -> Result<()> {
-    let workspace = server.model.workspace_mut(at.workspace)?;
-    let tree = Tree::preset(preset, &workspace.tree.leaves()).filter(|tree| tree.fits(workspace.rect()));
-    // The next try goes on from here even if this one has no room.
-    workspace.preset = Some(preset);
-    workspace.tree = tree.ok_or_else(|| RpcError::no_room(format!("no room for the layout {}", preset.name())))?;
-    workspace.zoomed = false;
-    Ok(())
+    server.lay_out(at.workspace, preset)
 }
 
 fn break_pane(server: &mut Server, at: Target) -> Result<()> {
-    let old = server.model.tiling(at.surface)?;
-    if old.recent.len() == 1 {
-        return Err(RpcError::invalid_params("this pane has its workspace to itself already"));
-    }
-    let (area, id) = (old.area, server.next_workspace_id());
-    server.vacate(at.surface, at.workspace);
-    server.model.surface_mut(at.surface)?.workspace = id;
-    server.add_workspace(Workspace::new(id, None, at.surface, area));
+    let id = server.move_to_new_workspace(at.surface)?;
     server.select_workspace(id, at.client)
 }

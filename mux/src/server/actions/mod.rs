@@ -5,6 +5,7 @@ mod keymap;
 mod layout;
 mod palette;
 mod panes;
+mod placing;
 mod session;
 mod workspaces;
 
@@ -32,7 +33,7 @@ pub struct Group {
     pub actions: &'static [Action],
 }
 
-pub const GROUPS: &[Group] = &[panes::GROUP, layout::GROUP, workspaces::GROUP, session::GROUP];
+pub const GROUPS: &[Group] = &[panes::GROUP, layout::GROUP, placing::GROUP, workspaces::GROUP, session::GROUP];
 
 /// What an action acts on.
 #[derive(Clone, Copy, Serialize, Deserialize)]

@@ -42,6 +42,7 @@ fn focus_towards(server: &mut Server, at: Target, direction: Direction) -> Resul
     let workspace = server.model.workspace(at.workspace)?;
     match workspace.tree.neighbour(at.surface, direction, workspace.rect(), &workspace.recent) {
         Some(neighbour) => server.focus_surface(neighbour),
+        None if workspace.float(at.surface).is_some() => server.focus_surface(workspace.last_tile()),
         // Where the panes do not all fit, they can still be gone through.
         None if !workspace.tree.fits(workspace.rect()) => focus_along(server, at, 1),
         None => Ok(()),

@@ -122,7 +122,7 @@ impl Server {
         if self.has_overlay(id) {
             return self.paste_in_overlay(id, &String::from_utf8_lossy(text));
         }
-        self.workspace_of(id).map(|workspace| workspace.focus()).map_or(Ok(()), |focus| self.paste_into(focus, text))
+        self.type_for(id, |server, pane| server.paste_into(pane, text))
     }
 
     fn take_key(&mut self, id: ConnectionId, event: &KeyEvent) -> Result<()> {
@@ -130,10 +130,7 @@ impl Server {
             self.claim(id);
         }
         match self.route(id, event) {
-            Route::Pane => self
-                .workspace_of(id)
-                .map(|workspace| workspace.focus())
-                .map_or(Ok(()), |focus| self.press_keys(focus, [event])),
+            Route::Pane => self.type_for(id, |server, pane| server.press_keys(pane, [event])),
             Route::Overlay => self.key_in_overlay(id, &event.key),
             Route::Action(action) => self.run_action_for(id, action),
             Route::Nobody => Ok(()),

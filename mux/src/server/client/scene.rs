@@ -8,7 +8,7 @@ use tau_protocol::SurfaceId;
 use tau_themes::{Depth, Theme};
 
 use crate::chrome::bar::{self, Bar};
-use crate::chrome::borders::{self, Borders};
+use crate::chrome::borders::{self, Borders, PaneTitle};
 use crate::chrome::sidebar::{self, Sidebar};
 use crate::draw::{Content, Cursor, Layer, Sprite};
 use crate::server::Server;
@@ -20,7 +20,7 @@ const TYPING_CURSOR: u8 = 6;
 
 #[derive(Default)]
 pub struct Scene {
-    /// The panes that show, and where.
+    /// The panes that show, and where: the tiles, then the floats from the bottom.
     pub stage: Vec<(SurfaceId, Rect)>,
     pub focus: Option<SurfaceId>,
     /// For the terminal's window.
@@ -29,6 +29,8 @@ pub struct Scene {
     /// The theme as it was given, the terminal's depth, and the theme fitted to that.
     theme: Option<(Theme, Depth, Theme)>,
     pub borders: Part<Borders>,
+    /// One for each float.
+    frames: Vec<Part<Option<PaneTitle>>>,
     pub bar: Part<Bar>,
     pub sidebar: Part<Sidebar>,
     overlay: Vec<(Rect, Sprite)>,
@@ -74,14 +76,25 @@ impl Scene {
             }
             layers.push(layer);
         }
-        let sprites =
-            [&self.borders.sprites, &self.bar.sprites, &self.sidebar.sprites, &self.overlay].into_iter().flatten();
         // Surface ids count up from 1, so keys that count down never meet them.
-        layers.extend(
-            sprites
-                .zip((0..u64::MAX).rev())
-                .map(|((area, sprite), key)| Layer::new(key, *area, Content::Sprite(sprite))),
-        );
+        let mut keys = (0..u64::MAX).rev();
+        let mut add = |layers: &mut Vec<Layer<'a>>, sprites: &'a [(Rect, Sprite)]| {
+            let keyed = sprites.iter().zip(&mut keys);
+            layers.extend(keyed.map(|((area, sprite), key)| Layer::new(key, *area, Content::Sprite(sprite))));
+        };
+        let floats = layers.split_off(layers.len().saturating_sub(self.frames.len()));
+        add(&mut layers, &self.borders.sprites);
+        for (float, frame) in floats.into_iter().zip(&self.frames) {
+            layers.push(float);
+            add(&mut layers, &frame.sprites);
+        }
+        for sprites in [&self.bar.sprites, &self.sidebar.sprites, &self.overlay] {
+            add(&mut layers, sprites);
+        }
+        let cursor = cursor.filter(|at| {
+            let over = self.borders.view.arrangement.float_at(Position::new(at.col, at.row));
+            over.is_none_or(|float| Some(float.surface) == self.focus)
+        });
         let typing = self.overlay_cursor.map(|at| Cursor { col: at.x, row: at.y, shape: TYPING_CURSOR });
         (layers, if self.has_overlay { typing } else { cursor })
     }
@@ -103,7 +116,14 @@ impl Server {
             *scene = Scene::default();
         }
         let (.., theme) = &*scene.theme.get_or_insert_with(|| (given.clone(), depth, given.for_depth(depth)));
-        scene.stage = borders.arrangement.tiles.iter().map(|tile| (tile.surface, tile.content)).collect();
+        scene.stage = borders.arrangement.contents().collect();
+        scene.frames.resize_with(borders.arrangement.floats.len(), Part::default);
+        for (part, float) in scene.frames.iter_mut().zip(&borders.arrangement.floats) {
+            let title = borders.title_of(float.surface).filter(|_| float.content != float.frame).cloned();
+            part.update(title, float.frame, |title| {
+                title.iter().flat_map(|title| borders::frame(title, theme, float.frame)).collect()
+            });
+        }
         (scene.focus, scene.title, scene.has_overlay) = (Some(focus), title, client.overlay.is_some());
         scene.borders.update(borders, regions.panes, |view| borders::render(view, theme));
         scene.bar.update(bar, regions.bar, |view| vec![(regions.bar, bar::render(view, theme, regions.bar))]);

@@ -8,6 +8,7 @@ use tau_protocol::SurfaceId;
 use crate::chrome::bar::{Bar, Mode, Tab};
 use crate::chrome::borders::{Borders, PaneTitle};
 use crate::chrome::sidebar::{Card, Row, Sidebar};
+use crate::chrome::text::truncate;
 use crate::chrome::{Badge, KeyHint, Mark, Tone};
 use crate::keeper::describe;
 use crate::server::Server;
@@ -25,6 +26,9 @@ const PREFIX_HINTS: [(&str, &str); 7] = [
     ("detach", "detach"),
 ];
 
+/// The most of a border that a hint takes.
+const NOTE_WIDTH: u16 = 48;
+
 fn mark(workspace: &Workspace) -> Mark {
     if workspace.alert { Mark::Bell } else { Mark::None }
 }
@@ -32,8 +36,8 @@ fn mark(workspace: &Workspace) -> Mark {
 impl Server {
     pub fn borders_view(&self, workspace: &Workspace, area: Rect) -> Borders {
         let arrangement = workspace.arrange(area);
-        let numbered = workspace.shown().into_iter().zip(1..).filter(|&(id, _)| arrangement.tile(id).is_some());
-        let hidden = workspace.recent.len() - arrangement.tiles.len();
+        let numbered = workspace.shown().into_iter().zip(1..).filter(|&(id, _)| arrangement.content(id).is_some());
+        let hidden = workspace.recent.len() - arrangement.contents().count();
         let titles = numbered.map(|(id, number)| PaneTitle {
             surface: id,
             number,
@@ -49,9 +53,12 @@ impl Server {
         let alone = match hidden {
             0 => None,
             _ if workspace.zoomed => Some(Badge::new("zoomed", Tone::Info)),
-            _ => Some(Badge::new(format!("{hidden} hidden"), Tone::Warn)),
+            _ if id == workspace.last_tile() => Some(Badge::new(format!("{hidden} hidden"), Tone::Warn)),
+            _ => None,
         };
-        alone.into_iter().chain(self.exit_badge(id)).collect()
+        let note = self.model.surface(id).ok().and_then(|surface| surface.note.as_deref());
+        let note = note.map(|note| Badge::new(truncate(note, NOTE_WIDTH), Tone::Info));
+        note.into_iter().chain(alone).chain(self.synchronized_badge(id)).chain(self.exit_badge(id)).collect()
     }
 
     fn exit_badge(&self, id: SurfaceId) -> Option<Badge> {
@@ -78,7 +85,11 @@ impl Server {
             tabs: tabs.collect(),
             mode: client.state.keys.after_prefix.then(|| Mode { name: "PREFIX".into(), hints: hints.collect() }),
             message: client.message.as_ref().map(|(badge, _)| badge.clone()),
-            badges: Vec::from_iter((others > 0).then(|| Badge::new(format!("{} attached", others + 1), Tone::Muted))),
+            badges: self
+                .typing_badge(id)
+                .into_iter()
+                .chain((others > 0).then(|| Badge::new(format!("{} attached", others + 1), Tone::Muted)))
+                .collect(),
             hint: keymap.keys_for("show-keys").next().map(|keys| KeyHint::new(keys, "keys")),
         }
     }

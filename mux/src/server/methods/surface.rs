@@ -17,6 +17,21 @@ fn checked_size(cols: u16, rows: u16) -> Result<Size> {
     Err(RpcError::invalid_params(format!("size: {cols}x{rows} is not between 1x1 and {MAX_DIMENSION}x{MAX_DIMENSION}")))
 }
 
+/// Refuses what does not go with the placement, and gives the size.
+pub fn check_placement(
+    placement: Placement,
+    size: Option<tau_protocol::Size>,
+    ratio: Option<f64>,
+) -> Result<Option<Size>> {
+    match placement {
+        Placement::Split(_) if size.is_some() => {
+            Err(RpcError::invalid_params("size: a split takes its size from the layout; use ratio"))
+        }
+        Placement::Float if ratio.is_some() => Err(RpcError::invalid_params("ratio: a float has no share; use size")),
+        _ => size.map(|size| checked_size(size.cols, size.rows)).transpose(),
+    }
+}
+
 impl Answer for List {
     fn answer(self, server: &mut Server, _: &Call) -> Result<Vec<SurfaceInfo>> {
         server.inspect_busy_panes();
@@ -30,6 +45,7 @@ impl Answer for List {
                 workspace_id: surface.workspace,
                 size: tau_protocol::Size { cols, rows },
                 background: surface.background,
+                floating: server.model.float(id).is_some(),
                 exit: surface.exit,
             })
         });
@@ -57,11 +73,9 @@ impl Answer for Spawn {
         let cwd = self.cwd.map_or_else(|| server.directory_of(beside), Into::into);
         let program =
             Program { argv: self.argv, cwd, env: self.env, keep: self.keep, name: self.title, ..Program::default() };
-        let size = self.size.map(|size| checked_size(size.cols, size.rows)).transpose()?;
+        let size = check_placement(self.placement, self.size, self.ratio)?;
         let id = match self.placement {
-            Placement::Split(_) if size.is_some() => {
-                return Err(RpcError::invalid_params("size: a split takes its size from the layout; use ratio"));
-            }
+            Placement::Float => server.start_floating(program, server.model.surface(beside)?.workspace, size)?,
             Placement::Split(direction) => server.split(beside, direction, self.ratio, program)?,
             Placement::Background if self.focus => {
                 return Err(RpcError::invalid_params("focus: a background surface cannot have the focus"));
@@ -99,12 +113,16 @@ impl Answer for Rename {
 impl Answer for Resize {
     fn answer(self, server: &mut Server, call: &Call) -> Result<Done> {
         let id = server.own_surface(call, self.surface_id)?;
+        let size = checked_size(self.cols, self.rows)?;
+        if server.model.float(id).is_some() {
+            return server.change_float(id, |float, _| float.size = size).map(|()| Done);
+        }
         if !server.model.surface(id)?.background {
             return Err(RpcError::invalid_params(format!(
-                "{id} takes its size from the layout; only a background surface can be sized"
+                "{id} takes its size from the layout; only a float or a background surface can be sized"
             )));
         }
-        server.resize_pane(id, checked_size(self.cols, self.rows)?);
+        server.resize_pane(id, size);
         Ok(Done)
     }
 }
@@ -128,12 +146,13 @@ impl Answer for Swap {
         let (one, other) = (server.own_surface(call, self.surface_id)?, self.other);
         let (here, there) = (server.model.tiling(one)?.id, server.model.tiling(other)?.id);
         if here == there {
-            server.model.tiling(one)?.tree.swap(one, other);
+            server.model.tiling(one)?.swap(one, other);
             return Ok(Done);
         }
         for (workspace, leaving, coming) in [(here, one, other), (there, other, one)] {
             server.model.workspace_mut(workspace)?.replace(leaving, coming);
-            server.model.surface_mut(coming)?.workspace = workspace;
+            let surface = server.model.surface_mut(coming)?;
+            (surface.workspace, surface.synchronized) = (workspace, false);
         }
         Ok(Done)
     }

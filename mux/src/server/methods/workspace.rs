@@ -30,7 +30,13 @@ pub fn layout(tree: &Tree) -> LayoutNode {
 }
 
 pub fn places(workspace: &Workspace) -> impl Iterator<Item = (SurfaceId, Rect)> {
-    workspace.tree.fractions().into_iter().map(|(id, Fraction { x, y, w, h })| (id, Rect { x, y, w, h }))
+    let tiles = workspace.tree.fractions().into_iter().map(|(id, Fraction { x, y, w, h })| (id, Rect { x, y, w, h }));
+    tiles.chain(workspace.floats.iter().map(|float| {
+        let frame = float.framed(workspace.rect()).frame;
+        let [x, w] = [frame.x, frame.width].map(|cells| f64::from(cells) / f64::from(workspace.area.cols.max(1)));
+        let [y, h] = [frame.y, frame.height].map(|cells| f64::from(cells) / f64::from(workspace.area.rows.max(1)));
+        (float.surface, Rect { x, y, w, h })
+    }))
 }
 
 impl Answer for List {
@@ -115,8 +121,13 @@ impl Answer for pane::List {
     fn answer(self, server: &mut Server, _: &Call) -> Result<Vec<pane::Pane>> {
         let workspace =
             self.workspace_id.map_or_else(|| server.model.active_workspace(), |id| server.model.workspace(id))?;
-        let panes =
-            places(workspace).map(|(id, rect)| pane::Pane { surface_id: id, focused: workspace.focus() == id, rect });
+        let panes = places(workspace).map(|(id, rect)| pane::Pane {
+            surface_id: id,
+            focused: workspace.focus() == id,
+            floating: workspace.float(id).is_some(),
+            hidden: workspace.float(id).is_some_and(|float| float.hidden),
+            rect,
+        });
         Ok(panes.collect())
     }
 }

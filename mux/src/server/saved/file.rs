@@ -28,7 +28,14 @@ pub struct State {
 
 /// Leaves out what dies with the processes.
 pub fn encode(model: &Model, last_surface: u64) -> Vec<u8> {
-    let lasting = |surface: &Surface| Surface { pid: 0, resume_token: String::new(), exit: None, ..surface.clone() };
+    let lasting = |surface: &Surface| Surface {
+        pid: 0,
+        resume_token: String::new(),
+        exit: None,
+        note: None,
+        synchronized: false,
+        ..surface.clone()
+    };
     let shown = model.surfaces.iter().filter(|(_, surface)| !surface.background);
     let state = State {
         format: FORMAT,

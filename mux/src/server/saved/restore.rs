@@ -63,8 +63,8 @@ impl Server {
     }
 
     fn restore_surface(&mut self, id: SurfaceId, saved: &Surface, workspace: &Workspace) -> Result<()> {
-        let room =
-            workspace.tree.arrange(workspace.rect()).tile(id).map(|tile| tile.content).filter(|room| !room.is_empty());
+        let floating = workspace.float(id).map(|float| float.framed(workspace.rect()).content);
+        let room = floating.or(workspace.tree.arrange(workspace.rect()).content(id)).filter(|room| !room.is_empty());
         let size = room.map_or(workspace.area, |room| Size::new(room.width, room.height));
         let own_shell = Some(Path::new(&saved.argv[0])).filter(|shell| saved.shell && shell.is_file());
         let usual = Some(&*self.settings.shell).filter(|shell| shell.is_relative() || shell.is_file());
