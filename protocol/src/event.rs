@@ -6,8 +6,11 @@ use schemars::JsonSchema;
 use serde::de::value::{Error, StrDeserializer};
 use serde::{Deserialize, Serialize};
 
+use crate::methods::notification::Notification;
+use crate::methods::plan::Plan;
+use crate::methods::sidebar::{LogEntry, Progress};
 use crate::methods::surface::Exit;
-use crate::{SurfaceId, WorkspaceId};
+use crate::{NotificationId, SurfaceId, WorkspaceId};
 
 macro_rules! events {
     ($($(#[$doc:meta])* $name:literal $variant:ident { $($field:ident: $type:ty),* })*) => {
@@ -61,6 +64,32 @@ events! {
     "surface.resized" SurfaceResized { surface_id: SurfaceId, cols: u16, rows: u16 }
     /// A surface's program rang the bell.
     "bell" Bell { surface_id: SurfaceId }
+    /// A pill was set, or with a null `value` removed.
+    "sidebar.status" Status {
+        workspace_id: Option<WorkspaceId>, surface_id: Option<SurfaceId>, key: String, value: Option<String>
+    }
+    /// A progress bar moved, or with a null `progress` was removed.
+    "sidebar.progress" Progress {
+        workspace_id: Option<WorkspaceId>, surface_id: Option<SurfaceId>, progress: Option<Progress>
+    }
+    /// A line was added to an activity log.
+    "sidebar.log" Log { workspace_id: WorkspaceId, entry: LogEntry }
+    /// A plan changed, or with a null `plan` was removed.
+    "plan.changed" Plan { workspace_id: WorkspaceId, agent_id: Option<String>, plan: Option<Plan> }
+    /// A widget was published or replaced.
+    "widget.changed" WidgetChanged { widget_id: String, surface_id: Option<SurfaceId> }
+    /// A widget was removed, by its publisher, the user or the end of its lifetime.
+    "widget.removed" WidgetRemoved { widget_id: String, surface_id: Option<SurfaceId> }
+    /// The user chose one of a widget's actions, or a row that has one. `surface_id` is the widget's.
+    "widget.action" WidgetAction {
+        widget_id: String, action: String, row_id: Option<String>, surface_id: Option<SurfaceId>
+    }
+    /// There is a new notification.
+    "notification.created" NotificationCreated { notification: Notification }
+    /// The user has seen a notification.
+    "notification.read" NotificationRead { id: NotificationId }
+    /// A notification was removed.
+    "notification.removed" NotificationRemoved { id: NotificationId }
     /// A terminal attached.
     "client.attached" ClientAttached { pid: u32 }
     /// A terminal detached.
@@ -82,6 +111,15 @@ impl Event {
             | Self::SurfaceDirectory { surface_id, .. }
             | Self::SurfaceResized { surface_id, .. }
             | Self::Bell { surface_id } => Some(surface_id),
+            Self::Status { surface_id, .. }
+            | Self::Progress { surface_id, .. }
+            | Self::Log { entry: LogEntry { surface_id, .. }, .. }
+            | Self::Plan { plan: Some(Plan { surface_id, .. }), .. }
+            | Self::WidgetChanged { surface_id, .. }
+            | Self::WidgetRemoved { surface_id, .. }
+            | Self::WidgetAction { surface_id, .. }
+            | Self::NotificationCreated { notification: Notification { surface_id, .. } } => surface_id,
+            Self::Plan { plan: None, .. } | Self::NotificationRead { .. } | Self::NotificationRemoved { .. } => None,
             Self::WorkspaceCreated { .. }
             | Self::WorkspaceClosed { .. }
             | Self::WorkspaceRenamed { .. }

@@ -66,6 +66,10 @@ id!(
     /// Names a surface: `surface:7`.
     SurfaceId, "surface", "surface"
 );
+id!(
+    /// Names a notification: `notif:3`.
+    NotificationId, "notif", "notification"
+);
 
 fn parse_number(text: &str, prefix: &str, noun: &str) -> Result<u64, RpcError> {
     text.strip_prefix(prefix)

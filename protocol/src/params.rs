@@ -1,6 +1,7 @@
 //! Reading a request's params into a method's struct.
 
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, Error as _};
+use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
 use crate::RpcError;
@@ -46,4 +47,19 @@ impl Members {
             None => RpcError::invalid_params(cause),
         }
     }
+}
+
+/// Text, which a script may have written as a number or a boolean.
+pub(crate) fn text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    match Value::deserialize(deserializer)? {
+        Value::String(text) => Ok(text),
+        Value::Null => Err(D::Error::custom("expected text")),
+        other => Ok(other.to_string()),
+    }
+}
+
+/// A number, which a script may have written as text.
+pub(crate) fn number<'de, D: Deserializer<'de>, N: DeserializeOwned>(deserializer: D) -> Result<N, D::Error> {
+    let text = text(deserializer)?;
+    serde_json::from_str(&text).map_err(|_| D::Error::custom(format_args!("{text:?} is not a number that fits here")))
 }

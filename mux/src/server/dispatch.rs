@@ -20,7 +20,7 @@ pub struct Call {
     reply_to: Option<ReplyTo>,
     batch: Option<u64>,
     /// The surface that the caller says it runs in. Good for defaults, never for permissions.
-    claimed: Option<SurfaceId>,
+    pub claimed: Option<SurfaceId>,
 }
 
 #[derive(Serialize, Deserialize)]

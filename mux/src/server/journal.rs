@@ -88,12 +88,27 @@ impl Journal {
     pub fn stage<T: Serialize>(&mut self, name: impl ToString, section: &mut Recorded<T>) -> bool {
         let changed = std::mem::replace(&mut section.recorded_version, section.version) != section.version;
         if changed {
-            match serde_json::value::to_raw_value(&section.value) {
-                Ok(json) => drop(self.staged.insert(name.to_string(), Some(json))),
-                Err(error) => log!("cannot record {}: {error}", name.to_string()),
-            }
+            self.stage_value(name.to_string(), &section.value);
         }
         changed
+    }
+
+    /// For a section whose owner knows that it has changed.
+    pub fn stage_value(&mut self, name: String, value: &impl Serialize) {
+        match serde_json::value::to_raw_value(value) {
+            Ok(json) => drop(self.staged.insert(name, Some(json))),
+            Err(error) => log!("cannot record {name}: {error}"),
+        }
+    }
+
+    pub fn stage_removal(&mut self, name: String) {
+        self.staged.insert(name, None);
+    }
+
+    /// Every section whose name starts with `prefix`.
+    pub fn load_all<T: DeserializeOwned>(&self, prefix: &str) -> serde_json::Result<Vec<T>> {
+        let sections = self.committed.iter().filter(|(name, _)| name.starts_with(prefix));
+        sections.filter_map(|(_, json)| json.as_deref()).map(|json| serde_json::from_str(json.get())).collect()
     }
 
     /// Starts from nothing at the next commit.

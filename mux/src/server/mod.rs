@@ -4,6 +4,7 @@
 //! records the change, sends the replies and draws, in that order, so nothing is acknowledged before it is recorded.
 
 mod actions;
+mod board;
 mod client;
 mod connection;
 mod dispatch;
@@ -72,6 +73,7 @@ pub struct Server {
     /// The version of the model that panes and clients agree with.
     reconciled: Option<u64>,
     panes: BTreeMap<SurfaceId, Pane>,
+    board: board::Board,
     waits: waits::Waits,
     settings: settings::Settings,
     health: health::Troubles,
@@ -110,6 +112,7 @@ async fn serve(estate: Estate, mut files: Files) -> Result<()> {
             model: Recorded::default(),
             reconciled: None,
             panes: BTreeMap::new(),
+            board: Default::default(),
             waits: Default::default(),
             settings: settings::Settings::load(),
             health: Default::default(),
@@ -150,11 +153,13 @@ impl Server {
     /// Writes what changed to the journal. Whatever must survive a crash is staged here and loaded in `recovery`.
     fn record(&mut self) {
         self.journal.stage(MODEL, &mut self.model);
+        self.record_board();
         self.journal.commit();
     }
 
     /// Drops all that was waiting to answer this connection.
     fn connection_closed(&mut self, id: ConnectionId) {
+        self.board_connection_closed(id);
         self.abandon_waits(id);
     }
 

@@ -16,6 +16,7 @@ impl Server {
             return;
         }
         self.clear_seen_alerts();
+        self.reconcile_board();
         self.share_host();
         self.size_panes();
         self.report_focus();

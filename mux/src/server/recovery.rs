@@ -51,6 +51,7 @@ impl Server {
         self.watch_keeper()?;
         self.listen(files.remove(&FileName::Listener).context("there is no socket")?);
         self.match_keeper();
+        self.await_publishers(handover.is_none());
         match handover {
             Some(handover) => self.resume_from(handover, files),
             None if self.estate.generation > 0 => {
@@ -78,6 +79,7 @@ impl Server {
             self.report_trouble("layout", Tone::Error, "the server kept failing, so each pane now has a workspace");
         }
         self.model = self.journal.load(MODEL).context("cannot read the layout")?;
+        self.board = super::board::Board::load(&self.journal).context("cannot read the sidebar")?;
         Ok(())
     }
 

@@ -31,9 +31,13 @@ pub mod agent;
 pub mod arrange;
 pub mod client;
 pub mod events;
+pub mod notification;
 pub mod pane;
+pub mod plan;
+pub mod sidebar;
 pub mod surface;
 pub mod system;
+pub mod widget;
 pub mod workspace;
 
 /// Calls `callback! { Params, Params, … }` with the params type of every method.
@@ -84,6 +88,27 @@ macro_rules! for_each_method {
             $crate::methods::arrange::Note,
             $crate::methods::arrange::LayOut,
             $crate::methods::arrange::Synchronize,
+            $crate::methods::sidebar::SetStatus,
+            $crate::methods::sidebar::ClearStatus,
+            $crate::methods::sidebar::SetProgress,
+            $crate::methods::sidebar::ClearProgress,
+            $crate::methods::sidebar::Log,
+            $crate::methods::sidebar::Get,
+
+            $crate::methods::plan::Set,
+            $crate::methods::plan::Update,
+            $crate::methods::plan::Complete,
+            $crate::methods::plan::Clear,
+            $crate::methods::plan::List,
+
+            $crate::methods::widget::Widget,
+            $crate::methods::widget::Remove,
+            $crate::methods::widget::List,
+
+            $crate::methods::notification::Create,
+            $crate::methods::notification::List,
+            $crate::methods::notification::Clear,
+            $crate::methods::notification::Dismiss,
 
             $crate::methods::action::List,
             $crate::methods::action::Run,

@@ -32,3 +32,13 @@ pub fn absolute_path(text: &str) -> Result<String, String> {
 pub fn ratio(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|ratio| *ratio > 0.0 && *ratio < 1.0).ok_or("a ratio lies between 0 and 1, as in 0.3")
 }
+
+/// JSON from the command line, or from standard input for `-`.
+pub fn json_input<T: serde::de::DeserializeOwned>(what: &str, argument: &str) -> Result<T, crate::failure::Failure> {
+    let failed = |error: &dyn std::fmt::Display| crate::failure::Failure::error(format_args!("{what}: {error}"));
+    let text = match argument {
+        "-" => std::io::read_to_string(std::io::stdin()).map_err(|error| failed(&error))?,
+        text => text.to_owned(),
+    };
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| failed(&error))
+}

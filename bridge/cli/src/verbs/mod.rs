@@ -5,8 +5,11 @@ mod args;
 mod arrange;
 mod input;
 mod pane;
+mod plan;
 mod server;
+mod sidebar;
 mod watch;
+mod widget;
 mod workspace;
 
 use crate::verb::{Group, Verb};
@@ -18,6 +21,7 @@ pub const GROUPS: &[Group] = &[
     arrange::GROUP,
     input::GROUP,
     watch::GROUP,
+    sidebar::GROUP,
     action::GROUP,
     server::GROUP,
 ];

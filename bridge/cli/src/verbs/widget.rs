@@ -1,0 +1,71 @@
+//! `ht widget`.
+
+use clap::{Args, Subcommand};
+use serde_json::{Map, Value};
+use tau_protocol::methods::widget::{self, Lifetime, RowState, Widget};
+
+use super::args::json_input;
+use super::sidebar::Place;
+use crate::failure::{Failure, Outcome};
+use crate::output::{Printable, rows};
+use crate::session::Session;
+
+#[derive(Args)]
+pub struct WidgetArgs {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List the widgets (the default)
+    List,
+    /// Publish a widget, or replace it
+    Set {
+        id: String,
+        /// The other params of widget.set as a JSON object, or - for standard input
+        #[arg(value_name = "JSON")]
+        members: String,
+        #[command(flatten)]
+        place: Place,
+        /// Leave it there after its pane has gone
+        #[arg(long)]
+        keep: bool,
+    },
+    /// Remove a widget
+    Remove { id: String },
+}
+
+pub fn run(session: &mut Session, WidgetArgs { command }: WidgetArgs) -> Outcome {
+    match command.unwrap_or(Command::List) {
+        Command::List => session.show_as(&widget::List {}, |widgets| {
+            rows(widgets.iter().flat_map(lines).map(|line| Printable(&line).to_string()))
+        }),
+        Command::Set { id, members, place, keep } => {
+            let mut members: Map<String, Value> = json_input("the widget", &members)?;
+            members.insert("id".into(), id.into());
+            let given: Widget = serde_json::from_value(members.into())
+                .map_err(|error| Failure::error(format_args!("the widget: {error}")))?;
+            session.show(&Widget {
+                workspace_id: place.workspace.or(given.workspace_id),
+                surface_id: place.surface.or(given.surface_id),
+                lifetime: if keep { Lifetime::Manual } else { given.lifetime },
+                ..given
+            })
+        }
+        Command::Remove { id } => session.show_as(&widget::Remove { id }, |result| {
+            if result.removed { "ok (widget removed)" } else { "(no widget to remove)" }.into()
+        }),
+    }
+}
+
+pub fn lines(widget: &Widget) -> Vec<String> {
+    let line = |start: String, title: &str, note: &Option<String>| {
+        format!("{start}  {title}  {}", note.as_deref().unwrap_or_default()).trim_end().to_owned()
+    };
+    let rows = widget.rows.iter().map(|row| {
+        let indent = "  ".repeat(usize::from(row.depth) + 1);
+        line(indent + row.state.map_or(" ", RowState::glyph), &row.title, &row.note)
+    });
+    [line(widget.id.clone(), &widget.title, &widget.note)].into_iter().chain(rows).collect()
+}

@@ -1,0 +1,72 @@
+//! Pills: a key and a value that belong to a pane.
+
+use tau_protocol::methods::sidebar::{ClearStatus, Pill, SetStatus};
+use tau_protocol::{Done, Event, WorkspaceId};
+
+use super::{MAX_TEXT_BYTES, Place, check_id, check_length, check_name};
+use crate::server::Server;
+use crate::server::dispatch::{Answer, Call, Result};
+
+/// For each pane, and for each workspace's own, so that nobody's pills push out another's.
+const MAX_PILLS: usize = 32;
+
+impl Answer for SetStatus {
+    fn answer(self, server: &mut Server, call: &Call) -> Result<Done> {
+        let Self { workspace_id, surface_id, key, value, icon, color } = self;
+        check_id("key", &key)?;
+        check_length("value", &value, MAX_TEXT_BYTES)?;
+        check_name("icon", &icon)?;
+        check_name("color", &color)?;
+        let (place, home) = server.place(call, workspace_id, surface_id)?;
+        server.mirror_plan(home, place.surface, &key, Some(&value))?;
+        let surface_id = place.surface;
+        server.emit(Event::Status {
+            workspace_id: Some(home),
+            surface_id,
+            key: key.clone(),
+            value: Some(value.clone()),
+        });
+        let pills = &mut server.board.pills;
+        if pills.insert((place, key.clone()), Pill { key, value, icon, color, surface_id })
+            && let Some(oldest) = pills.surplus((place, String::new()), |(other, _)| *other == place, MAX_PILLS)
+        {
+            server.remove_pill(oldest);
+        }
+        Ok(Done)
+    }
+}
+
+impl Answer for ClearStatus {
+    fn answer(self, server: &mut Server, call: &Call) -> Result<Done> {
+        let (place, home) = server.place(call, self.workspace_id, self.surface_id)?;
+        let cleared = match place.surface {
+            Some(_) => vec![(place, self.key.clone()), (Place::of_workspace(home), self.key)],
+            None => (server.board.pills)
+                .keys_where(|(place, key), _| *key == self.key && place.home(&server.model) == Some(home)),
+        };
+        cleared.into_iter().for_each(|pill| server.remove_pill(pill));
+        Ok(Done)
+    }
+}
+
+impl Server {
+    /// Oldest first.
+    pub fn pills_in(&self, workspace: WorkspaceId) -> Vec<&Pill> {
+        self.board.pills.oldest_first(|(place, _), _| place.home(&self.model) == Some(workspace))
+    }
+
+    fn remove_pill(&mut self, pill: (Place, String)) {
+        let Some(Pill { key, surface_id, .. }) = self.board.pills.remove(&pill) else { return };
+        let workspace_id = pill.0.home(&self.model);
+        if let Some(home) = workspace_id {
+            let _ = self.mirror_plan(home, surface_id, &key, None);
+        }
+        self.emit(Event::Status { workspace_id, surface_id, key, value: None });
+    }
+
+    pub(super) fn prune_pills(&mut self) {
+        for pill in self.board.pills.keys_where(|(place, _), _| place.home(&self.model).is_none()) {
+            self.remove_pill(pill);
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! `sidebar.get`: the board as data.
+
+use tau_protocol::methods::notification::Notification;
+use tau_protocol::methods::sidebar::{Get, SidebarContents, SurfaceRow, WorkspaceCard};
+use tau_protocol::{SurfaceId, WorkspaceId};
+
+use crate::server::Server;
+use crate::server::dispatch::{Answer, Call, Result};
+use crate::server::model::Workspace;
+
+impl Answer for Get {
+    fn answer(self, server: &mut Server, _: &Call) -> Result<SidebarContents> {
+        self.workspace_id.map(|id| server.model.workspace(id)).transpose()?;
+        let is_wanted = |id: Option<WorkspaceId>| self.workspace_id.is_none() || self.workspace_id == id;
+        let workspaces = server.model.workspaces.iter().filter(|workspace| is_wanted(Some(workspace.id)));
+        Ok(SidebarContents {
+            workspaces: workspaces.map(|workspace| server.describe_card(workspace)).collect(),
+            notifications: server.notifications().filter(|found| is_wanted(server.source_of(found))).cloned().collect(),
+        })
+    }
+}
+
+impl Server {
+    /// The workspace that holds the notification's pane, or last did.
+    pub fn source_of(&self, notification: &Notification) -> Option<WorkspaceId> {
+        let surface = notification.surface_id.and_then(|id| self.model.surfaces.get(&id));
+        surface.map(|surface| surface.workspace).or(notification.workspace_id)
+    }
+
+    pub fn unread_in(&self, workspace: WorkspaceId) -> usize {
+        self.unread().filter(|notification| self.source_of(notification) == Some(workspace)).count()
+    }
+
+    pub fn unread_from(&self, surface: SurfaceId) -> usize {
+        self.unread().filter(|notification| notification.surface_id == Some(surface)).count()
+    }
+
+    fn describe_card(&self, workspace: &Workspace) -> WorkspaceCard {
+        let id = workspace.id;
+        let surfaces = Vec::from_iter(self.model.surfaces_in(id).map(|id| SurfaceRow {
+            id,
+            title: self.title(id).to_owned(),
+            focused: workspace.focus() == id,
+            background: self.model.surfaces[&id].background,
+            unread: self.unread_from(id),
+            progress: self.surface_progress(id).cloned(),
+        }));
+        let progress = self.workspace_progress(id).or(surfaces.iter().find_map(|row| row.progress.as_ref())).cloned();
+        WorkspaceCard {
+            id,
+            name: self.workspace_name(workspace),
+            active: self.model.active == Some(id),
+            cwd: self.model.surfaces[&workspace.focus()].cwd.clone(),
+            branch: None,
+            ports: Vec::new(),
+            unread: self.unread_in(id),
+            surfaces,
+            pills: self.pills_in(id).into_iter().cloned().collect(),
+            progress,
+            plans: self.plans_in(id).into_iter().cloned().collect(),
+            widgets: self.widgets_in(id).cloned().collect(),
+            log: self.log_of(id).cloned().collect(),
+        }
+    }
+}
