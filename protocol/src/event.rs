@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::methods::notification::Notification;
 use crate::methods::plan::Plan;
+use crate::methods::question::{Question, Resolution};
 use crate::methods::sidebar::{LogEntry, Progress};
 use crate::methods::surface::Exit;
 use crate::{NotificationId, SurfaceId, WorkspaceId};
@@ -90,6 +91,10 @@ events! {
     "notification.read" NotificationRead { id: NotificationId }
     /// A notification was removed.
     "notification.removed" NotificationRemoved { id: NotificationId }
+    /// A question waits for the user.
+    "question.asked" QuestionAsked { question: Box<Question> }
+    /// A question was answered, refused or withdrawn.
+    "question.resolved" QuestionResolved { surface_id: Option<SurfaceId>, resolution: Resolution }
     /// A terminal attached.
     "client.attached" ClientAttached { pid: u32 }
     /// A terminal detached.
@@ -120,6 +125,8 @@ impl Event {
             | Self::WidgetAction { surface_id, .. }
             | Self::NotificationCreated { notification: Notification { surface_id, .. } } => surface_id,
             Self::Plan { plan: None, .. } | Self::NotificationRead { .. } | Self::NotificationRemoved { .. } => None,
+            Self::QuestionAsked { ref question } => question.asked.surface_id,
+            Self::QuestionResolved { surface_id, .. } => surface_id,
             Self::WorkspaceCreated { .. }
             | Self::WorkspaceClosed { .. }
             | Self::WorkspaceRenamed { .. }

@@ -70,6 +70,10 @@ id!(
     /// Names a notification: `notif:3`.
     NotificationId, "notif", "notification"
 );
+id!(
+    /// Names a question: `req:3`.
+    QuestionId, "req", "question"
+);
 
 fn parse_number(text: &str, prefix: &str, noun: &str) -> Result<u64, RpcError> {
     text.strip_prefix(prefix)

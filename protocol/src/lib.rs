@@ -16,7 +16,7 @@ pub use client::{Client, ClientError};
 pub use error::{ErrorCode, RpcError};
 pub use event::{Event, EventKind};
 pub use geometry::{Axis, Direction, LayoutNode, Placement, Preset, Rect, Size};
-pub use id::{NotificationId, SurfaceId, WorkspaceId};
+pub use id::{NotificationId, QuestionId, SurfaceId, WorkspaceId};
 pub use methods::{Done, Method};
 pub use paths::{config_dir, socket_path, state_dir};
 

@@ -13,6 +13,7 @@ mod lifecycle;
 mod overload;
 mod pasting;
 mod programs;
+mod questions;
 mod reading;
 mod reboot;
 mod soak;

@@ -81,6 +81,7 @@ impl Server {
         self.save_for_good(reason);
         self.dismiss_clients("server stopped");
         self.cancel_waits();
+        self.withdraw_all_questions();
         // The socket goes before the answer does, so whoever asked can start another server at once.
         let _ = self.keeper.ask(&Request::Stop, None);
         self.flush_connections();

@@ -19,6 +19,7 @@ mod model;
 mod outbox;
 mod pane;
 mod placing;
+mod questions;
 mod reactor;
 mod reconcile;
 mod recovery;
@@ -75,6 +76,7 @@ pub struct Server {
     panes: BTreeMap<SurfaceId, Pane>,
     board: board::Board,
     waits: waits::Waits,
+    questions: questions::Questions,
     settings: settings::Settings,
     health: health::Troubles,
     saver: saved::Saver,
@@ -114,6 +116,7 @@ async fn serve(estate: Estate, mut files: Files) -> Result<()> {
             panes: BTreeMap::new(),
             board: Default::default(),
             waits: Default::default(),
+            questions: Default::default(),
             settings: settings::Settings::load(),
             health: Default::default(),
             saver: Default::default(),
@@ -161,6 +164,7 @@ impl Server {
     fn connection_closed(&mut self, id: ConnectionId) {
         self.board_connection_closed(id);
         self.abandon_waits(id);
+        self.withdraw_questions_on(id);
     }
 
     /// A number that this server, and any that it was upgraded from, has not given out.

@@ -22,6 +22,7 @@ pub struct Model {
     /// What the last-used client shows, remembered while none is attached.
     pub active: Option<WorkspaceId>,
     pub last_workspace: u64,
+    pub last_question: u64,
     /// By the attach client's pid, which is how it is known again after a crash.
     pub views: BTreeMap<u32, View>,
     /// Variables that the latest client brought for new panes. `None` unsets one.

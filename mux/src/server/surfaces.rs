@@ -226,6 +226,7 @@ impl Server {
     pub fn remove_surface(&mut self, id: SurfaceId) {
         let Some(surface) = self.model.surfaces.remove(&id) else { return };
         self.end_waits(id);
+        self.withdraw_questions_of(id);
         self.emit(Event::SurfaceClosed { surface_id: id, workspace_id: surface.workspace });
         if !surface.background {
             self.vacate(id, surface.workspace);

@@ -40,6 +40,7 @@ pub struct Handover {
     /// Whether each pane was last told that it has the focus.
     panes: Vec<(SurfaceId, bool)>,
     waits: Vec<CarriedWait>,
+    questions: super::questions::Carried,
 }
 
 impl Handover {
@@ -100,6 +101,7 @@ impl Server {
             "latest_client": self.latest_client,
             "panes": self.panes.iter().map(|(id, pane)| (id, pane.has_focus)).collect::<Vec<_>>(),
             "waits": self.carry_waits(),
+            "questions": self.carry_questions(),
         });
         let mut file = platform::memory_file("tau-handover")?;
         file.write_all(&serde_json::to_vec(&handover)?)?;
@@ -125,6 +127,7 @@ impl Server {
         for (id, has_focus) in handover.panes {
             self.panes.entry(id).and_modify(|pane| pane.has_focus = has_focus);
         }
+        self.resume_questions(handover.questions);
         for id in self.client_ids() {
             self.reopen_overlay(id);
         }

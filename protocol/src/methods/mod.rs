@@ -34,6 +34,7 @@ pub mod events;
 pub mod notification;
 pub mod pane;
 pub mod plan;
+pub mod question;
 pub mod sidebar;
 pub mod surface;
 pub mod system;
@@ -109,6 +110,10 @@ macro_rules! for_each_method {
             $crate::methods::notification::List,
             $crate::methods::notification::Clear,
             $crate::methods::notification::Dismiss,
+            $crate::methods::question::AskUser,
+            $crate::methods::question::AskPending,
+            $crate::methods::question::AskAnswer,
+            $crate::methods::question::AskCancel,
 
             $crate::methods::action::List,
             $crate::methods::action::Run,

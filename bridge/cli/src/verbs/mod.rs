@@ -3,6 +3,7 @@
 mod action;
 mod args;
 mod arrange;
+mod ask;
 mod input;
 mod pane;
 mod plan;
@@ -22,6 +23,7 @@ pub const GROUPS: &[Group] = &[
     input::GROUP,
     watch::GROUP,
     sidebar::GROUP,
+    ask::GROUP,
     action::GROUP,
     server::GROUP,
 ];

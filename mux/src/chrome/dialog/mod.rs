@@ -1,5 +1,6 @@
 //! Dialogs: small state machines that take keys until they give a value or are cancelled.
 
+mod banner;
 mod confirm;
 mod editor;
 mod frame;
@@ -8,6 +9,7 @@ mod pager;
 mod pane_numbers;
 mod picker;
 mod prompt;
+mod question;
 mod scroll;
 mod stroke;
 
@@ -17,12 +19,14 @@ use tau_panes::Size;
 use tau_panes::input::{Key, MouseEvent};
 use tau_themes::Theme;
 
+pub use banner::Banner;
 pub use confirm::Confirm;
 pub use key_help::{KeyGroup, KeyHelp};
 pub use pager::Pager;
 pub use pane_numbers::PaneNumbers;
 pub use picker::{Item, Picker};
 pub use prompt::Prompt;
+pub use question::{QuestionDialog, Reply};
 
 use super::canvas::Canvas;
 

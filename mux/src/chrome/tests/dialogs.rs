@@ -48,6 +48,15 @@ fn every_dialog_at_a_normal_and_a_tiny_size() {
     snapshot("picker_preview", |size| shown(&previewing, size));
     snapshot("key_help", |size| shown(&sample_help(), size));
     snapshot("key_panel", |size| picture(&overlay(size, [sample_help().render_panel(&theme, panes(size))])));
+    let asked = serde_json::json!({
+        "request_id": "req:1", "created_at": 0, "asker": "surface:2 · pi · shop", "kind": "confirm-command",
+        "title": "pi wants to run a command", "body": "cd build\nrm -rf \u{202e}out", "cwd": "/home/me/shop",
+        "reasons": ["deletes a directory and all in it"],
+    });
+    let question = serde_json::from_value(asked).unwrap();
+    let banner = crate::chrome::dialog::Banner::new(&question, 2, "Ctrl+B a".to_owned());
+    snapshot("banner", |size| picture(&overlay(size, [banner.render(&theme, panes(size))])));
+    snapshot("question", |size| shown(&crate::chrome::dialog::QuestionDialog::new(question.clone(), (1, 2)), size));
     snapshot("pager", |size| shown(&numbered_lines(), size));
     snapshot("numbers", |size| picture(&overlay(size, PaneNumbers::new(&sample_borders(panes(size))).render(&theme))));
 }

@@ -33,7 +33,8 @@ pub struct Group {
     pub actions: &'static [Action],
 }
 
-pub const GROUPS: &[Group] = &[panes::GROUP, layout::GROUP, placing::GROUP, workspaces::GROUP, session::GROUP];
+pub const GROUPS: &[Group] =
+    &[panes::GROUP, layout::GROUP, placing::GROUP, workspaces::GROUP, super::questions::GROUP, session::GROUP];
 
 /// What an action acts on.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -42,6 +43,8 @@ pub struct Target {
     pub client: Option<ConnectionId>,
     pub workspace: WorkspaceId,
     pub surface: SurfaceId,
+    /// It came from a key or a click, and not from a call.
+    pub by_user: bool,
 }
 
 impl Target {
@@ -85,7 +88,10 @@ impl Server {
     /// Runs the action on what the client shows.
     pub fn run_action_for(&mut self, client: ConnectionId, action: &Action) -> Result<()> {
         let Some(workspace) = self.workspace_of(client) else { return Ok(()) };
-        self.run_action(action, Target { client: Some(client), workspace: workspace.id, surface: workspace.focus() })
+        self.run_action(
+            action,
+            Target { client: Some(client), workspace: workspace.id, surface: workspace.focus(), by_user: true },
+        )
     }
 }
 
@@ -103,8 +109,12 @@ impl Answer for List {
 impl Answer for Run {
     fn answer(self, server: &mut Server, call: &Call) -> Result<Done> {
         let (action, surface) = (Action::named(&self.name)?, server.own_surface(call, self.surface_id)?);
-        let target =
-            Target { client: server.latest_client, workspace: server.model.surface(surface)?.workspace, surface };
+        let target = Target {
+            client: server.latest_client,
+            workspace: server.model.surface(surface)?.workspace,
+            surface,
+            by_user: false,
+        };
         server.run_action(action, target).map(|()| Done)
     }
 }

@@ -111,7 +111,10 @@ impl Server {
 
     /// Whether the process was started from a pane, however it has detached itself since: the keeper adopts orphans.
     pub fn descends_from_pane(&self, pid: u32) -> bool {
-        platform::ancestry(pid).any(|ancestor| ancestor == self.estate.keeper_pid)
+        // A caller that has exited may have left its connection to a child. Pid 0 is outside our pid namespace.
+        let is_untraceable = pid != 0 && platform::process(pid).is_none();
+        is_untraceable
+            || platform::ancestry(pid).any(|ancestor| ancestor == self.estate.keeper_pid)
             || self.surface_of_process(pid).is_some()
     }
 

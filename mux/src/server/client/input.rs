@@ -137,6 +137,11 @@ impl Server {
         }
     }
 
+    /// For an overlay that gives way to the prefix.
+    pub fn press_prefix(&mut self, id: ConnectionId) {
+        self.clients.entry(id).and_modify(|client| client.state.keys.after_prefix = true);
+    }
+
     fn route(&mut self, id: ConnectionId, event: &KeyEvent) -> Route {
         let Some(Client { state, overlay, frames, .. }) = self.clients.get_mut(&id) else { return Route::Nobody };
         let (keys, keymap, key) = (&mut state.keys, &self.settings.keymap, event.key);

@@ -76,6 +76,16 @@ impl ClientState {
     }
 }
 
+impl Client {
+    /// Sends a desktop notification, or rings if the terminal has none, unless the user is looking.
+    pub fn call_user(&mut self, title: &str, body: &str) {
+        let ClientState { outer, outbox, has_focus, .. } = &mut self.state;
+        if !*has_focus && !outbox.is_blocked() && !outer.notification(title, body, &mut outbox.bytes) {
+            self.frames.ring();
+        }
+    }
+}
+
 impl Server {
     pub fn client_ids(&self) -> Vec<ConnectionId> {
         self.clients.keys().copied().collect()

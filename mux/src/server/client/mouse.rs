@@ -13,6 +13,13 @@ impl Server {
             return self.mouse_in_overlay(id, event);
         }
         let (Some(client), Some(workspace)) = (self.clients.get(&id), self.workspace_of(id)) else { return Ok(()) };
+        let on_banner =
+            client.scene.banner.view.as_ref().is_some_and(|banner| {
+                banner.area(client.scene.banner.area).contains(Position::new(event.col, event.row))
+            });
+        if on_banner && event.kind == tau_panes::input::MouseKind::Press {
+            return self.open_inbox(id);
+        }
         let (focus, pointer) = (workspace.focus(), Position::new(event.col, event.row));
         let Some(area) = client.scene.place_of(focus).filter(|area| area.contains(pointer)) else { return Ok(()) };
         let (inside, mut bytes) =

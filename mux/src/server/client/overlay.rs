@@ -73,6 +73,7 @@ impl Server {
 
     pub fn open_overlay(&mut self, id: ConnectionId, overlay: impl Overlay + 'static) {
         if let Some(client) = self.clients.get_mut(&id) {
+            self.questions.forget_dialog(id);
             client.overlay = Some(Box::new(overlay));
             client.state.overlay_history = None;
             client.frames.answer_user();
@@ -103,6 +104,13 @@ impl Server {
     fn note_typed(&mut self, id: ConnectionId, typed: Typed) {
         if let Some(history) = self.clients.get_mut(&id).and_then(|client| client.state.overlay_history.as_mut()) {
             history.typed.push(typed);
+        }
+    }
+
+    pub fn close_overlay(&mut self, id: ConnectionId) {
+        if let Some(client) = self.clients.get_mut(&id) {
+            (client.overlay, client.state.overlay_history) = (None, None);
+            client.frames.answer_user();
         }
     }
 

@@ -9,6 +9,7 @@ use tau_themes::{Depth, Theme};
 
 use crate::chrome::bar::{self, Bar};
 use crate::chrome::borders::{self, Borders, PaneTitle};
+use crate::chrome::dialog::Banner;
 use crate::chrome::sidebar::{self, Sidebar};
 use crate::draw::{Content, Cursor, Layer, Sprite};
 use crate::server::Server;
@@ -33,6 +34,7 @@ pub struct Scene {
     frames: Vec<Part<Option<PaneTitle>>>,
     pub bar: Part<Bar>,
     pub sidebar: Part<Sidebar>,
+    pub banner: Part<Option<Banner>>,
     overlay: Vec<(Rect, Sprite)>,
     overlay_cursor: Option<Position>,
 }
@@ -88,7 +90,7 @@ impl Scene {
             layers.push(float);
             add(&mut layers, &frame.sprites);
         }
-        for sprites in [&self.bar.sprites, &self.sidebar.sprites, &self.overlay] {
+        for sprites in [&self.bar.sprites, &self.sidebar.sprites, &self.banner.sprites, &self.overlay] {
             add(&mut layers, sprites);
         }
         let cursor = cursor.filter(|at| {
@@ -108,6 +110,7 @@ impl Server {
         let title = format!("{} · {}", self.title(focus), self.workspace_name(workspace));
         let sidebar = regions.sidebar.map(|_| self.sidebar_view(id)).unwrap_or_default();
         let bar = self.bar_view(id, regions.sidebar.is_none());
+        let banner = self.question_banner(id);
 
         let Some(client) = self.clients.get_mut(&id) else { return };
         let (scene, given, depth) =
@@ -129,6 +132,12 @@ impl Server {
         scene.bar.update(bar, regions.bar, |view| vec![(regions.bar, bar::render(view, theme, regions.bar))]);
         let area = regions.sidebar.unwrap_or_default();
         scene.sidebar.update(sidebar, area, |view| vec![(area, sidebar::render(view, theme, area))]);
+        scene.banner.update(banner, regions.panes, |view| {
+            view.iter()
+                .map(|banner| banner.render(theme, regions.panes))
+                .map(|drawn| (drawn.area, drawn.buffer))
+                .collect()
+        });
         let drawn = client.overlay.as_ref().map(|overlay| overlay.render(theme, client.state.size)).unwrap_or_default();
         scene.overlay_cursor = drawn.iter().find_map(|part| part.cursor);
         scene.overlay = drawn.iter().map(|part| (part.area, (&part.buffer).into())).collect();

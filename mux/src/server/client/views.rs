@@ -58,7 +58,13 @@ impl Server {
         };
         let note = self.model.surface(id).ok().and_then(|surface| surface.note.as_deref());
         let note = note.map(|note| Badge::new(truncate(note, NOTE_WIDTH), Tone::Info));
-        note.into_iter().chain(alone).chain(self.synchronized_badge(id)).chain(self.exit_badge(id)).collect()
+        let asks = self.questions.asked_by(id).map(|_| Badge::new("asks", Tone::Warn));
+        note.into_iter()
+            .chain(asks)
+            .chain(alone)
+            .chain(self.synchronized_badge(id))
+            .chain(self.exit_badge(id))
+            .collect()
     }
 
     fn exit_badge(&self, id: SurfaceId) -> Option<Badge> {
@@ -86,8 +92,9 @@ impl Server {
             mode: client.state.keys.after_prefix.then(|| Mode { name: "PREFIX".into(), hints: hints.collect() }),
             message: client.message.as_ref().map(|(badge, _)| badge.clone()),
             badges: self
-                .typing_badge(id)
+                .inbox_badge()
                 .into_iter()
+                .chain(self.typing_badge(id))
                 .chain((others > 0).then(|| Badge::new(format!("{} attached", others + 1), Tone::Muted)))
                 .collect(),
             hint: keymap.keys_for("show-keys").next().map(|keys| KeyHint::new(keys, "keys")),

@@ -1,0 +1,183 @@
+//! Questions: the inbox on screen, answers from scripts, and who may approve.
+
+use crate::support::*;
+
+fn pending(sandbox: &Sandbox, count: usize) -> Vec<String> {
+    until(|| column(&sandbox.get("agent.ask_pending")["pending"], "request_id"), |ids| ids.len() == count)
+}
+
+/// Asks, and opens the question's dialog.
+fn open(sandbox: &Sandbox, terminal: &Terminal, arguments: &str) -> Running {
+    let asking = sandbox.launch(&format!("ht ask {arguments}"));
+    terminal.wait_for("1 question");
+    terminal.prefix("a");
+    terminal.wait_for("Esc refuse");
+    asking
+}
+
+fn answer_by_keys(sandbox: &Sandbox, terminal: &Terminal, arguments: &str, keys: &str) -> Outcome {
+    let asking = open(sandbox, terminal, arguments);
+    terminal.send(keys);
+    terminal.wait_for_no("1 question");
+    asking.finish()
+}
+
+#[test]
+fn each_kind_is_answered_by_keys() {
+    let sandbox = Sandbox::new();
+    let terminal = sandbox.attach();
+    let answer = |arguments, keys| answer_by_keys(&sandbox, &terminal, arguments, keys);
+    assert_eq!(answer("yesno Go?", "n").ok(), "no");
+    assert_eq!(answer("yesno Go?", "\r").ok(), "yes");
+    assert_eq!(answer("yesno Go? --default no", "\r").ok(), "no");
+    assert_eq!(answer("choice Which? --choices a,b:Bee,cancel", "3").ok(), "cancel");
+    assert_eq!(answer("choice Which? --choices a,b:Bee,c --default c", "\x1b[A\r").ok(), "b");
+    assert_eq!(answer("text Name? --default v", "2 é\r").ok(), "v2 é");
+    assert_eq!(answer("text Name?", "half\x1b").status, Some(3));
+}
+
+#[test]
+fn keys_typed_for_a_pane_never_answer() {
+    let sandbox = Sandbox::new();
+    let terminal = sandbox.attach();
+    let _asking = sandbox.launch("ht ask yesno Proceed? --surface surface:1");
+    terminal.wait_for("Proceed?");
+    terminal.wait_for("? surface:1");
+    terminal.send("\recho yyy\r");
+    sandbox.focused().wait_for_line("yyy");
+    assert_eq!(pending(&sandbox, 1), ["req:1"]);
+    assert_eq!(sandbox.run("ht action inbox").status, Some(3));
+}
+
+#[test]
+fn a_command_takes_two_different_keys_after_its_end_has_shown_and_starts_at_no() {
+    let sandbox = Sandbox::new();
+    let terminal = sandbox.attach();
+    let command = "confirm-command Risky --body 'rm -rf x' --reason 'deletes a tree' --cwd /srv";
+    for refusal in ["\r", "r\r", "y\r", "yyyy\r", "yn", "y\x1b"] {
+        assert_eq!(answer_by_keys(&sandbox, &terminal, command, refusal).status, Some(3), "{refusal:?}");
+    }
+    let asking = open(&sandbox, &terminal, command);
+    let screen = terminal.screen();
+    assert!(["$ rm -rf x", "in /srv", "! deletes a tree"].iter().all(|text| screen.contains(text)), "{screen:?}");
+    terminal.send("yr");
+    assert_eq!(asking.finish().ok(), "run");
+    terminal.wait_for_no("1 question");
+
+    let long = format!("{}\necho \x1b[2J\u{202e}hidden", numbered("true ", 25).join("\n"));
+    let asking = open(&sandbox, &terminal, &format!("confirm-command Long --body '{long}'"));
+    terminal.send("yr");
+    terminal.wait_for("$ echo ^[[2J<U+202E>hidden");
+    terminal.wait_for("Step 1 of 2");
+    terminal.send("yr");
+    assert_eq!(asking.finish().ok(), "run");
+}
+
+#[test]
+fn questions_wait_for_a_client_queue_and_can_be_left_for_later() {
+    let sandbox = Sandbox::started();
+    let first = sandbox.launch("ht ask yesno First?");
+    pending(&sandbox, 1);
+    let second = sandbox.launch("ht ask yesno Second?");
+    pending(&sandbox, 2);
+    let terminal = sandbox.attach();
+    terminal.wait_for("2 questions");
+    terminal.prefix("a\t");
+    terminal.wait_for("2 of 2");
+    terminal.send("n");
+    assert_eq!(second.finish().ok(), "no");
+
+    terminal.prefix("a");
+    terminal.prefix("c");
+    until_eq(|| sandbox.surfaces().len(), 2);
+    terminal.wait_until(|screen| screen.contains("1 question") && !screen.contains("First?"));
+    terminal.prefix("ay");
+    assert_eq!(first.finish().ok(), "yes");
+}
+
+#[test]
+fn answers_are_checked_and_the_first_wins() {
+    let sandbox = Sandbox::new();
+    let terminal = sandbox.attach();
+    let asking = open(&sandbox, &terminal, "choice Which? --choices a,b --body Details");
+    assert_eq!(sandbox.ht("ask pending"), "req:1      choice           -  Which?\n   Details");
+    sandbox.run("ht ask answer req:1 c").fails_with("not one of a, b");
+    assert_eq!(sandbox.ht("ask answer req:1 b"), "ok");
+    sandbox.run("ht ask answer req:1 a").fails_with("no question req:1");
+    assert_eq!(asking.finish().ok(), "b");
+    terminal.wait_for_no("Esc refuse");
+    assert_eq!(sandbox.ht("ask pending"), "(no pending questions)");
+
+    sandbox.run("ht ask choice Which?").fails_with("choices");
+    sandbox.run("ht ask choice Which? --choices a,a").fails_with("an id of its own");
+    sandbox.run("ht ask yesno Go? --default maybe").fails_with("default");
+    sandbox.run("ht ask confirm-command Go?").fails_with("give the command");
+    sandbox.run("ht ask yesno Go? --surface surface:9").fails_with("no surface surface:9");
+    assert_eq!(sandbox.run("ht ask yesno Go? --timeout 1").status, Some(2));
+}
+
+#[test]
+fn nothing_descended_from_a_pane_can_approve() {
+    let sandbox = Sandbox::started();
+    let asking = sandbox.launch("ht ask confirm-command Risky --body 'rm -rf x'");
+    pending(&sandbox, 1);
+    sandbox.script("approve", "env -u HT_SURFACE ht ask answer req:1 run; echo $? >\"$HOME/$1\"");
+    sandbox.script("orphan", "while kill -0 $1 2>/dev/null; do :; done; approve detached");
+    let pane = sandbox.focused().ready();
+    pane.enter("approve direct; sh -c 'setsid orphan $$ &'; ht spawn --background -- approve spawned");
+    for way in ["direct", "detached", "spawned"] {
+        until_eq(|| sandbox.read(way), "3\n");
+    }
+    sandbox.ht("ask answer req:1 run");
+    assert_eq!(asking.finish().ok(), "run");
+}
+
+#[test]
+fn a_question_goes_with_its_asker_its_pane_or_the_server() {
+    let sandbox = Sandbox::started();
+    let asking = sandbox.launch("ht ask yesno Go?");
+    pending(&sandbox, 1);
+    drop(asking);
+    pending(&sandbox, 0);
+
+    let pane = sandbox.split("right");
+    let asking = sandbox.launch(&format!("ht ask yesno Go? --surface {pane}"));
+    pending(&sandbox, 1);
+    pane.ht("close-surface");
+    assert_eq!(asking.finish().status, Some(3));
+
+    let asking = sandbox.launch("ht ask yesno Go?");
+    pending(&sandbox, 1);
+    sandbox.stop();
+    assert_eq!(asking.finish().status, Some(3));
+}
+
+#[test]
+fn a_question_outlives_an_upgrade_and_is_asked_again_after_a_crash() {
+    let sandbox = Sandbox::started();
+    let asking = sandbox.launch("ht ask yesno Go?");
+    pending(&sandbox, 1);
+    sandbox.upgrade();
+    assert_eq!(pending(&sandbox, 1), ["req:1"]);
+    sandbox.crash();
+    assert_eq!(pending(&sandbox, 1), ["req:2"]);
+    sandbox.ht("ask answer req:2 yes");
+    assert_eq!(asking.finish().ok(), "yes");
+}
+
+#[test]
+fn tau_mux_clients_get_the_answer_as_the_first_line() {
+    let sandbox = Sandbox::started();
+    let mut connection = sandbox.connect();
+    let params = json!({"surface_id": "surface:1", "kind": "choice", "title": "Plan", "choices": [{"id": "accept"}], "timeout_ms": 0});
+    connection.write(format!("{}\n", json!({"id": 1, "method": "agent.ask_user", "params": params})));
+    pending(&sandbox, 1);
+    assert_eq!(
+        sandbox.call("agent.ask_answer", json!({"request_id": "req:1", "value": "accept"})),
+        json!({"resolved": true})
+    );
+    assert_eq!(
+        connection.receive(),
+        json!({"id": 1, "result": {"request_id": "req:1", "action": "ok", "value": "accept"}})
+    );
+}
