@@ -116,9 +116,10 @@ fn running_out_of_descriptors_refuses_new_things_and_harms_no_old_one() {
     let (shell, mut wire) = (tau.focused().ready(), tau.connect());
     let refused = (0..64).map(|_| tau.run("ht spawn --background cat")).find(|spawn| spawn.status != Some(0));
     refused.unwrap().fails_with("open files");
+    tau.attach().detach();
     let surfaces = wire.call("surface.list", json!({}));
 
-    let hoard: Vec<Connection> = (0..30).map(|_| tau.connect()).collect();
+    let hoard: Vec<Connection> = (0..64).map(|_| tau.connect()).collect();
     tau.run("ht ping").fails_with("open files");
     drop(hoard);
     until(|| tau.run("ht ping"), |ping| ping.status == Some(0));

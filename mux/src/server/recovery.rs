@@ -93,6 +93,8 @@ impl Server {
             let mut pane = match memory.context("it was not kept").and_then(|memory| Pane::load_screen(memory.into())) {
                 Ok((memory, terminal)) => Pane::new(pty, memory, terminal),
                 Err(error) if upgrading => return Err(error.context(format!("cannot read the screen of {id}"))),
+                // The crash came while it was being opened, so it never had a screen.
+                Err(_) if !blank && !self.model.surfaces.contains_key(&id) => self.blank_pane(id, pty)?,
                 Err(error) => {
                     log!("the screen of {id} is lost: {error:#}");
                     lost += 1;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -19,6 +20,8 @@ use crate::layout::NoRoom;
 
 /// Far more than anyone can use, and it stops a script in a loop before the machine's PTYs are gone.
 const MAX_SURFACES: usize = 2000;
+/// Panes leave this many descriptors alone, so that there is always a way in to close some.
+const SPARE_DESCRIPTORS: u64 = 32;
 /// How many exit statuses are kept for a `surface.wait` that comes after the surface has gone.
 const REMEMBERED_EXITS: usize = 64;
 /// A clean exit this soon after a key was that key's doing.
@@ -53,6 +56,15 @@ pub fn checked_share(share: Option<f64>) -> Result<f64> {
     }
 }
 
+/// A new descriptor gets the lowest free number, which shows how full the table is.
+fn check_descriptors() -> Result<()> {
+    let limit = rustix::process::getrlimit(rustix::process::Resource::Nofile).current.unwrap_or(u64::MAX);
+    match rustix::io::dup(rustix::stdio::stdin()) {
+        Ok(next) if next.as_raw_fd() as u64 + SPARE_DESCRIPTORS < limit => Ok(()),
+        _ => Err(RpcError::limit(format!("cannot open another pane: the limit on open files (ulimit -n) is {limit}"))),
+    }
+}
+
 impl Server {
     /// The user's shell, in the directory where `surface` is now.
     pub fn shell_beside(&mut self, surface: SurfaceId) -> Program {
@@ -69,6 +81,7 @@ impl Server {
         if self.panes.len() >= MAX_SURFACES {
             return Err(RpcError::limit(format!("a server holds at most {MAX_SURFACES} surfaces")));
         }
+        check_descriptors()?;
         if !program.cwd.is_absolute() {
             return Err(RpcError::invalid_params(format!("cwd: {} is not an absolute path", program.cwd.display())));
         }
