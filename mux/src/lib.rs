@@ -10,9 +10,11 @@ mod launch;
 pub mod layout;
 mod log;
 pub mod outer;
+mod path_watch;
 mod platform;
 mod rerun;
 mod server;
 mod signals;
 
 pub use cli::main;
+pub use server::actions::reference as key_reference;

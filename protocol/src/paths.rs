@@ -50,7 +50,20 @@ pub fn state_dir(socket: &Path) -> PathBuf {
     if socket.parent() != Some(&socket_dir()) {
         name.push(format!("-{:016x}", stable_hash(socket.as_os_str().as_bytes())));
     }
-    xdg_dir("XDG_STATE_HOME", ".local/state").join(name)
+    state_root().join(name)
+}
+
+/// `$XDG_STATE_HOME/tau`. What all servers share there starts with a dot, as no server's name does.
+pub fn state_root() -> PathBuf {
+    xdg_dir("XDG_STATE_HOME", ".local/state")
+}
+
+/// A path from a file, in which `~` is the home directory as it is in a shell.
+pub fn expand_home(path: &str) -> PathBuf {
+    match (Path::new(path).strip_prefix("~"), env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.into(),
+    }
 }
 
 fn inherited_socket() -> Option<PathBuf> {
@@ -64,6 +77,6 @@ fn xdg_dir(variable: &str, under_home: &str) -> PathBuf {
 }
 
 /// FNV-1a. The standard library's hash may change between releases, which would orphan saved state.
-fn stable_hash(bytes: &[u8]) -> u64 {
+pub(crate) fn stable_hash(bytes: &[u8]) -> u64 {
     bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
 }

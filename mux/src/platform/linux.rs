@@ -103,3 +103,49 @@ pub fn arguments_of(pid: u32) -> Option<Vec<OsString>> {
     let words = line.strip_suffix(b"\0").unwrap_or(&line).split(|&byte| byte == 0);
     (!line.is_empty()).then(|| words.map(|word| OsString::from_vec(word.to_vec())).collect())
 }
+
+/// A descriptor that turns readable when chosen names in chosen folders are made, written, replaced or removed.
+pub struct EntryWatch {
+    queue: OwnedFd,
+    names: Vec<(i32, OsString)>,
+}
+
+impl EntryWatch {
+    pub fn new() -> io::Result<Self> {
+        let queue = inotify::init(inotify::CreateFlags::CLOEXEC | inotify::CreateFlags::NONBLOCK)?;
+        Ok(Self { queue, names: Vec::new() })
+    }
+
+    pub fn set(&mut self, entries: &[(PathBuf, OsString)]) -> io::Result<()> {
+        use inotify::WatchFlags as On;
+        let mut names = Vec::new();
+        for (folder, name) in entries {
+            let mut flags = On::CREATE | On::DELETE | On::MOVE | On::MOVE_SELF | On::DELETE_SELF | On::MASK_ADD;
+            // The folder may be the home directory, where files are written all day.
+            flags.set(On::CLOSE_WRITE | On::ATTRIB, Path::new(name).extension().is_some());
+            names.push((inotify::add_watch(&self.queue, folder, flags)?, name.clone()));
+        }
+        for (stale, _) in self.names.iter().filter(|(old, _)| names.iter().all(|(new, _)| new != old)) {
+            let _ = inotify::remove_watch(&self.queue, *stale);
+        }
+        self.names = names;
+        Ok(())
+    }
+
+    pub fn take_changes(&mut self) -> bool {
+        let mut buffer = [std::mem::MaybeUninit::uninit(); 4096];
+        let (mut events, mut changed) = (inotify::Reader::new(&self.queue, &mut buffer), false);
+        while let Ok(event) = events.next() {
+            // An event with no name is about the folder itself.
+            let concerns = |(watch, name): &(i32, OsString)| {
+                *watch == event.wd() && event.file_name().is_none_or(|own| own.to_bytes() == name.as_encoded_bytes())
+            };
+            changed |= event.events().contains(inotify::ReadFlags::QUEUE_OVERFLOW) || self.names.iter().any(concerns);
+        }
+        changed
+    }
+
+    pub fn as_raw_fd(&self) -> std::os::fd::RawFd {
+        std::os::fd::AsRawFd::as_raw_fd(&self.queue)
+    }
+}

@@ -129,3 +129,43 @@ pub fn arguments_of(pid: u32) -> Option<Vec<OsString>> {
     let words = rest.split(|&byte| byte == 0).skip(1).skip_while(|word| word.is_empty());
     Some(words.take(u32::from_ne_bytes(*count) as usize).map(|word| OsStr::from_bytes(word).to_owned()).collect())
 }
+
+/// A descriptor that turns readable when chosen names in chosen folders change. kqueue does not say which name did.
+pub struct EntryWatch {
+    queue: OwnedFd,
+    /// Closing one ends its watch.
+    watched: Vec<File>,
+}
+
+impl EntryWatch {
+    pub fn new() -> io::Result<Self> {
+        // SAFETY: the queue is new and ours.
+        Ok(Self { queue: unsafe { OwnedFd::from_raw_fd(check(libc::kqueue())?) }, watched: Vec::new() })
+    }
+
+    pub fn set(&mut self, entries: &[(PathBuf, OsString)]) -> io::Result<()> {
+        let paths = entries.iter().flat_map(|(folder, name)| [folder.clone(), folder.join(name)]);
+        let open = |path| File::options().read(true).custom_flags(libc::O_EVTONLY | libc::O_NONBLOCK).open(path).ok();
+        let watched: Vec<File> = paths.filter_map(open).collect();
+        for file in &watched {
+            let (ident, filter, flags) = (file.as_raw_fd() as _, libc::EVFILT_VNODE, libc::EV_ADD | libc::EV_CLEAR);
+            let fflags = libc::NOTE_WRITE | libc::NOTE_DELETE | libc::NOTE_RENAME;
+            let change = libc::kevent { ident, filter, flags, fflags, data: 0, udata: std::ptr::null_mut() };
+            // SAFETY: one change is read and no event is written.
+            check(unsafe { libc::kevent(self.as_raw_fd(), &change, 1, std::ptr::null_mut(), 0, std::ptr::null()) })?;
+        }
+        self.watched = watched;
+        Ok(())
+    }
+
+    pub fn take_changes(&mut self) -> bool {
+        let (mut event, at_once) = (std::mem::MaybeUninit::uninit(), libc::timespec { tv_sec: 0, tv_nsec: 0 });
+        // SAFETY: there is room for the one event that is asked for.
+        let take = || unsafe { libc::kevent(self.as_raw_fd(), std::ptr::null(), 0, event.as_mut_ptr(), 1, &at_once) };
+        std::iter::repeat_with(take).take_while(|&count| count > 0).count() > 0
+    }
+
+    pub fn as_raw_fd(&self) -> std::os::fd::RawFd {
+        self.queue.as_raw_fd()
+    }
+}

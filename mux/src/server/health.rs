@@ -46,7 +46,13 @@ impl Server {
     }
 
     pub fn clear_trouble(&mut self, part: &str) {
-        self.health.entries.remove(part);
+        if let Some(entry) = self.health.entries.remove(part) {
+            self.health.unseen.take_if(|(_, message)| *message == entry.message);
+        }
+    }
+
+    pub fn has_trouble(&self, part: &str) -> bool {
+        self.health.entries.contains_key(part)
     }
 
     pub fn show_unseen_trouble(&mut self, client: ConnectionId) {

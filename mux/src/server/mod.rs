@@ -3,7 +3,7 @@
 //! Each callback gets the whole [`Server`] and changes it freely. [`Server::settle`] then makes the rest agree,
 //! records the change, sends the replies and draws, in that order, so nothing is acknowledged before it is recorded.
 
-mod actions;
+pub mod actions;
 mod board;
 mod client;
 mod connection;
@@ -24,7 +24,7 @@ mod reactor;
 mod reconcile;
 mod recovery;
 mod saved;
-mod settings;
+pub mod settings;
 mod surfaces;
 mod synchronized;
 mod upgrade;
@@ -78,6 +78,7 @@ pub struct Server {
     waits: waits::Waits,
     questions: questions::Questions,
     settings: settings::Settings,
+    reloader: settings::Reloader,
     health: health::Troubles,
     saver: saved::Saver,
     lifetime: lifetime::Lifetime,
@@ -98,6 +99,7 @@ pub fn run() -> Result<()> {
 async fn serve(estate: Estate, mut files: Files) -> Result<()> {
     let mut keeper = KeeperLink::new(Link(files.remove(&FileName::Link).context("there is no keeper")?.into()));
     let (journal, spare_files) = recovery::open_journal(&mut files, &mut keeper)?;
+    let settings = settings::Settings::at_start(&estate.socket);
     let server = Rc::new_cyclic(|server| {
         RefCell::new(Server {
             reactor: Reactor(server.clone()),
@@ -117,7 +119,8 @@ async fn serve(estate: Estate, mut files: Files) -> Result<()> {
             board: Default::default(),
             waits: Default::default(),
             questions: Default::default(),
-            settings: settings::Settings::load(),
+            settings,
+            reloader: Default::default(),
             health: Default::default(),
             saver: Default::default(),
             lifetime: Default::default(),

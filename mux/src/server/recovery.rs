@@ -69,6 +69,7 @@ impl Server {
         if self.model.last_workspace == 0 && !self.restore_saved() {
             self.open_first_workspace(None)?;
         }
+        self.follow_config();
         self.stop_if_empty(false);
         Ok(())
     }

@@ -11,8 +11,8 @@ use super::dispatch::Result;
 use super::model::{Workspace, checked_name};
 use super::settings::FALLBACK_SHELL;
 use super::surfaces::Program;
+use crate::chrome::Tone;
 use crate::chrome::text::shorten_home;
-use crate::chrome::{Regions, SIDEBAR_WIDTH, SidebarMode, Tone};
 use crate::layout::Tile;
 
 /// The room for panes while no terminal has ever attached. With the title line, a pane gets 80x24.
@@ -26,7 +26,7 @@ impl Server {
 
     /// The room that a new workspace is made for.
     pub fn default_area(&self) -> Size {
-        let first = self.estate.first_size.map(|size| Regions::new(size, SidebarMode::Auto, SIDEBAR_WIDTH).panes);
+        let first = self.estate.first_size.map(|size| self.settings.regions(size, None).panes);
         let active = self.model.active_workspace().ok().map(|workspace| workspace.area);
         active.or(first.map(|area| Size::new(area.width, area.height))).unwrap_or(UNATTACHED_AREA)
     }

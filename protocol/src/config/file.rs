@@ -90,6 +90,15 @@ impl TomlFile {
     }
 }
 
+/// The names of the TOML files in a folder, without `.toml`, in order.
+pub fn names_in(folder: &Path) -> Vec<String> {
+    let files = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut names =
+        Vec::from_iter(files.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".toml")?.to_owned())));
+    names.sort();
+    names
+}
+
 fn read_text(path: &Path) -> io::Result<String> {
     // Opening a named pipe would otherwise wait for a writer.
     let file = fs::File::options().read(true).custom_flags(OFlags::NONBLOCK.bits() as i32).open(path)?;

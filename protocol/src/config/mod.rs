@@ -17,7 +17,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use file::{FileError, TomlFile};
+pub use file::{FileError, TomlFile, names_in};
 pub use history::History;
 pub use keys::Keys;
 pub use shell::Shell;

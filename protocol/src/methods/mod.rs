@@ -30,6 +30,7 @@ pub mod action;
 pub mod agent;
 pub mod arrange;
 pub mod client;
+pub mod config;
 pub mod events;
 pub mod notification;
 pub mod pane;
@@ -114,6 +115,9 @@ macro_rules! for_each_method {
             $crate::methods::question::AskPending,
             $crate::methods::question::AskAnswer,
             $crate::methods::question::AskCancel,
+
+            $crate::methods::config::Get,
+            $crate::methods::config::Reload,
 
             $crate::methods::action::List,
             $crate::methods::action::Run,

@@ -1,6 +1,7 @@
 //! Everything that a key can do. Each action is declared once, and the key bindings, the help, the palette and
 //! `action.run` all come from these tables.
 
+mod help;
 mod keymap;
 mod layout;
 mod palette;
@@ -10,12 +11,14 @@ mod session;
 mod workspaces;
 
 use serde::{Deserialize, Serialize};
+use tau_protocol::config::suggest;
 use tau_protocol::methods::action::{ActionInfo, List, Run};
 use tau_protocol::{Done, RpcError, SurfaceId, WorkspaceId};
 
 use super::Server;
 use super::connection::ConnectionId;
 use super::dispatch::{Answer, Call, Result};
+pub use help::reference;
 pub use keymap::Keymap;
 
 pub struct Action {
@@ -73,7 +76,11 @@ impl Action {
     }
 
     pub fn named(name: &str) -> Result<&'static Self> {
-        let unknown = || RpcError::not_found(format!("there is no action {name:?}; `ht action` lists them"));
+        let unknown = || {
+            let advice = Some(suggest(name, Self::all().map(|action| action.name))).filter(|text| !text.is_empty());
+            let advice = advice.as_deref().unwrap_or("; `ht action` lists them");
+            RpcError::not_found(format!("there is no action {name:?}{advice}"))
+        };
         Self::all().find(|action| action.name == name).ok_or_else(unknown)
     }
 }

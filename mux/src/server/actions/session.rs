@@ -1,10 +1,11 @@
 //! Actions on the client's own terminal.
 
+use tau_protocol::RpcError;
+
 use super::palette::{self, Scope};
-use super::{GROUPS, Group, Target, action};
+use super::{Group, Target, action};
 use crate::attach::notice::Notice;
-use crate::chrome::KeyHint;
-use crate::chrome::dialog::{KeyGroup, KeyHelp, Pager};
+use crate::chrome::dialog::Pager;
 use crate::server::Server;
 use crate::server::dispatch::Result;
 
@@ -16,6 +17,8 @@ pub const GROUP: Group = Group {
         action("toggle-sidebar", "b", "Show or hide the sidebar", toggle_sidebar),
         action("show-log", "~", "Show tau's log", show_log),
         action("redraw", "r", "Redraw the screen", redraw),
+        action("reload-config", "", "Read the configuration again", reload_config),
+        action("send-prefix", "", "Send the prefix to the pane", send_prefix),
         action("detach", "d", "Detach", |server, at| release(server, at, &Notice::Exit { message: "detached".into() })),
         action("detach-others", "D", "Detach other terminals", detach_others),
         action("suspend", "C-z", "Suspend", |server, at| release(server, at, &Notice::Suspend {})),
@@ -50,22 +53,16 @@ fn toggle_sidebar(server: &mut Server, at: Target) -> Result<()> {
     Ok(())
 }
 
-impl Server {
-    pub fn key_help(&self) -> KeyHelp {
-        let keymap = &self.settings.keymap;
-        let groups = GROUPS.iter().map(|group| {
-            let keys = group
-                .actions
-                .iter()
-                .filter_map(|action| Some(KeyHint::new(keymap.key_after_prefix(action.name)?, action.summary)));
-            KeyGroup { title: group.title.to_owned(), keys: keys.collect() }
-        });
-        KeyHelp::new(format!("Keys after {}", keymap.prefix), groups.collect())
-    }
+fn send_prefix(server: &mut Server, at: Target) -> Result<()> {
+    server.press_keys(at.surface, [&server.settings.keymap.prefix.into()])
+}
+
+fn reload_config(server: &mut Server, _: Target) -> Result<()> {
+    server.reload_config().map_err(|error| RpcError::invalid_params(error.to_string()))
 }
 
 fn show_keys(server: &mut Server, at: Target) -> Result<()> {
-    server.ask(at.client()?, server.key_help(), |_, ()| Ok(()));
+    server.ask(at.client()?, server.settings.keymap.help(), |_, ()| Ok(()));
     Ok(())
 }
 

@@ -27,6 +27,11 @@ fn cell_of(width: u16, height: u16) -> Option<(u16, u16)> {
     (width > 0 && height > 0).then_some((width, height))
 }
 
+/// True once for each user.
+fn is_first_start() -> bool {
+    std::fs::File::create_new(tau_protocol::paths::state_root().join(".greeted")).is_ok()
+}
+
 impl Answer for Attach {
     fn answer(self, server: &mut Server, call: &Call) -> Result<Done> {
         let id = call.connection;
@@ -67,6 +72,7 @@ impl Answer for Attach {
         server.claim(id);
         server.send_restore(id);
         if let Some(Client { state, .. }) = server.clients.get_mut(&id) {
+            state.keys.is_newcomer = is_first_start();
             state.outer.start(&mut state.outbox.bytes);
             state.decoder.expect_replies(state.outer.probing());
         }
@@ -95,9 +101,11 @@ impl Server {
             return Err(RpcError::refused("a terminal is attached here already"));
         }
         if self.descends_from_pane(self.peer_pid(call)) {
-            return Err(RpcError::refused(
-                "this is a pane of tau already. Press Ctrl+B c for a new workspace, or run `tau -L NAME` for a second server",
-            ));
+            let keys = self.settings.keymap.keys_for("new-workspace").next();
+            let how = keys.map_or("Run `ht new-workspace`".to_owned(), |keys| format!("Press {keys}"));
+            return Err(RpcError::refused(format!(
+                "this is a pane of tau already. {how} for a new workspace, or run `tau -L NAME` for a second server"
+            )));
         }
         // A client that was attached before an upgrade comes back after a crash or a suspension.
         if attach.version != VERSION && !self.model.views.contains_key(&attach.pid) {

@@ -14,7 +14,7 @@ use crate::server::actions::Action;
 use crate::server::connection::ConnectionId;
 use crate::server::dispatch::Result;
 use crate::server::pane::MAX_INPUT_BYTES;
-use crate::server::reactor::Flow;
+use crate::server::reactor::{Flow, Job};
 
 /// How long after a repeating action its key works again without the prefix, as in tmux.
 const REPEAT_TIME: Duration = Duration::from_millis(500);
@@ -29,6 +29,20 @@ pub struct Keys {
     repeat_until: Option<Instant>,
     /// Keys that went to the pane and are still down. Only their releases are the pane's.
     held_by_pane: Vec<KeyCode>,
+    /// Runs from the prefix until the next key, or until it is time to show the keys.
+    #[serde(skip)]
+    pause: Option<Job>,
+    #[serde(skip)]
+    is_pause_over: bool,
+    /// This is the user's first start, and they have not pressed the prefix yet.
+    #[serde(default)]
+    pub is_newcomer: bool,
+}
+
+impl Keys {
+    pub fn has_paused(&self) -> bool {
+        self.after_prefix && self.is_pause_over
+    }
 }
 
 /// Whom a key is for.
@@ -137,9 +151,19 @@ impl Server {
         }
     }
 
-    /// For an overlay that gives way to the prefix.
+    /// Also for an overlay that gives way to the prefix.
     pub fn press_prefix(&mut self, id: ConnectionId) {
-        self.clients.entry(id).and_modify(|client| client.state.keys.after_prefix = true);
+        let Some(keys) = self.clients.get_mut(&id).map(|client| &mut client.state.keys) else { return };
+        (keys.after_prefix, keys.is_pause_over, keys.is_newcomer) = (true, false, false);
+        let delay = Duration::from_millis(self.settings.config.keys.help_after_ms.into());
+        keys.pause = (!delay.is_zero()).then(|| self.reactor.after(delay, move |server| server.end_pause(id)));
+    }
+
+    fn end_pause(&mut self, id: ConnectionId) {
+        if let Some(Client { state, frames, .. }) = self.clients.get_mut(&id) {
+            state.keys.is_pause_over = true;
+            frames.answer_user();
+        }
     }
 
     fn route(&mut self, id: ConnectionId, event: &KeyEvent) -> Route {
@@ -155,12 +179,14 @@ impl Server {
         }
         let may_repeat = keys.repeat_until.take().is_some_and(|until| Instant::now() < until);
         let after_prefix = std::mem::take(&mut keys.after_prefix);
+        keys.pause = None;
         let route = match keymap.after_prefix(key).filter(|action| after_prefix || (may_repeat && action.repeats)) {
             _ if overlay.is_some() => Route::Overlay,
-            _ if key == keymap.prefix && after_prefix => Route::Pane,
-            _ if key == keymap.prefix => {
-                keys.after_prefix = true;
-                Route::Nobody
+            None if key == keymap.prefix && after_prefix => Route::Pane,
+            _ if key == keymap.prefix && !after_prefix => {
+                frames.answer_user();
+                self.press_prefix(id);
+                return Route::Nobody;
             }
             Some(action) => {
                 keys.repeat_until = action.repeats.then(|| Instant::now() + REPEAT_TIME);

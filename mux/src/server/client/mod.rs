@@ -21,7 +21,7 @@ use super::connection::ConnectionId;
 use super::model::{View, Workspace};
 use super::outbox::Outbox;
 use super::reactor::Job;
-use crate::chrome::{Badge, Regions, SIDEBAR_WIDTH, SidebarMode, Tone};
+use crate::chrome::{Badge, Regions, Tone};
 use crate::outer::Outer;
 pub use overlay::{Outcome, Overlay};
 
@@ -105,12 +105,7 @@ impl Server {
     }
 
     pub fn regions(&self, client: ConnectionId) -> Option<Regions> {
-        let mode = match self.view(client)?.sidebar {
-            None => SidebarMode::Auto,
-            Some(true) => SidebarMode::Shown,
-            Some(false) => SidebarMode::Hidden,
-        };
-        Some(Regions::new(self.clients.get(&client)?.state.size, mode, SIDEBAR_WIDTH))
+        Some(self.settings.regions(self.clients.get(&client)?.state.size, self.view(client)?.sidebar))
     }
 
     /// The client is being used: its workspace becomes the active one and takes its size.

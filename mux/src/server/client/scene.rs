@@ -113,8 +113,8 @@ impl Server {
         let banner = self.question_banner(id);
 
         let Some(client) = self.clients.get_mut(&id) else { return };
-        let (scene, given, depth) =
-            (&mut client.scene, &self.settings.theme, client.state.outer.capabilities().chrome_depth());
+        let given = self.settings.theme_for(client.state.outer.colors().dark);
+        let (scene, depth) = (&mut client.scene, client.state.outer.capabilities().chrome_depth());
         if scene.theme.as_ref().is_some_and(|(old, old_depth, _)| (old, *old_depth) != (given, depth)) {
             *scene = Scene::default();
         }
@@ -138,7 +138,11 @@ impl Server {
                 .map(|drawn| (drawn.area, drawn.buffer))
                 .collect()
         });
-        let drawn = client.overlay.as_ref().map(|overlay| overlay.render(theme, client.state.size)).unwrap_or_default();
+        let mut drawn =
+            client.overlay.as_ref().map(|overlay| overlay.render(theme, client.state.size)).unwrap_or_default();
+        drawn.extend(
+            client.state.keys.has_paused().then(|| self.settings.keymap.panel().render_panel(theme, regions.panes)),
+        );
         scene.overlay_cursor = drawn.iter().find_map(|part| part.cursor);
         scene.overlay = drawn.iter().map(|part| (part.area, (&part.buffer).into())).collect();
     }

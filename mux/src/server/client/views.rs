@@ -86,11 +86,13 @@ impl Server {
         let hints = PREFIX_HINTS
             .iter()
             .filter_map(|&(action, label)| Some(KeyHint::new(keymap.key_after_prefix(action)?, label)));
+        let greets = client.state.keys.is_newcomer && self.model.surfaces.len() == 1;
+        let greeting = greets.then(|| Badge::new(keymap.greeting(), Tone::Accent));
         let others = self.clients.len() - 1;
         Bar {
             tabs: tabs.collect(),
             mode: client.state.keys.after_prefix.then(|| Mode { name: "PREFIX".into(), hints: hints.collect() }),
-            message: client.message.as_ref().map(|(badge, _)| badge.clone()),
+            message: client.message.as_ref().map(|(badge, _)| badge.clone()).or(greeting),
             badges: self
                 .inbox_badge()
                 .into_iter()

@@ -41,6 +41,16 @@ impl Server {
         }
     }
 
+    /// Turning it on saves what the panes hold already, and turning it off removes what was saved.
+    pub fn history_setting_changed(&mut self) {
+        (self.saver.unsaved_history, self.saver.history_timer) = Default::default();
+        self.panes.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.history_changed(id));
+        if !self.settings.history_on_disk {
+            let state = self.state_directory();
+            self.reactor.offload(move || clear(&state), |_, _| {}).detach();
+        }
+    }
+
     fn save_next_history(&mut self) {
         let Some(id) = self.saver.unsaved_history.pop_first() else {
             self.saver.history_timer = None;

@@ -18,6 +18,7 @@ use super::Server;
 use super::lifetime::Stop;
 use super::reactor::Job;
 use crate::chrome::Tone;
+pub use file::replace;
 
 /// How long after a program's end a reboot's SIGTERM may still come.
 pub const SHUTDOWN_WINDOW: Duration = Duration::from_secs(2);
