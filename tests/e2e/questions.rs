@@ -43,7 +43,8 @@ fn keys_typed_for_a_pane_never_answer() {
     let _asking = sandbox.launch("ht ask yesno Proceed? --surface surface:1");
     terminal.wait_for("Proceed?");
     terminal.wait_for("? surface:1");
-    terminal.send("\recho yyy\r");
+    sandbox.focused().ready();
+    terminal.send("echo yyy\r");
     sandbox.focused().wait_for_line("yyy");
     assert_eq!(pending(&sandbox, 1), ["req:1"]);
     assert_eq!(sandbox.run("ht action inbox").status, Some(3));
