@@ -10,6 +10,7 @@ pub mod methods;
 mod params;
 pub mod paths;
 pub mod schema;
+pub mod services;
 pub mod wire;
 
 pub use client::{Client, ClientError};

@@ -13,6 +13,8 @@ pub const MAX_REQUEST_BYTES: usize = 1 << 20;
 
 /// The method name under which events are pushed.
 pub const EVENT_METHOD: &str = "event";
+/// The method name under which a surface's output is pushed.
+pub const OUTPUT_METHOD: &str = "output";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Dialect {
@@ -244,8 +246,9 @@ pub fn write_batch(out: &mut Vec<u8>, reply_lines: &[u8]) {
     }
 }
 
+/// A request or a notification.
 #[derive(Serialize)]
-pub(crate) struct Outgoing<'a, P: ?Sized> {
+pub struct Outgoing<'a, P: ?Sized> {
     pub jsonrpc: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<u64>,

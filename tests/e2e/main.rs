@@ -16,6 +16,7 @@ mod programs;
 mod questions;
 mod reading;
 mod reboot;
+mod services;
 mod soak;
 mod spawning;
 mod support;

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use tau_protocol::methods::events::Subscribe;
+use tau_protocol::services::MAX_ANSWER_BYTES;
 use tau_protocol::wire::{self, MAX_REQUEST_BYTES, Rejected};
 use tau_protocol::{RpcError, SurfaceId};
 
@@ -16,13 +17,15 @@ use super::Server;
 use super::dispatch::Batch;
 use super::outbox::{Flushed, Outbox, is_hung_up};
 use super::reactor::{Flow, Job};
+use super::services::ServiceLink;
 use crate::log::log;
 use crate::{descriptors, platform};
 
 /// How long one connection's requests may hold the loop before others get a turn.
 const TURN: Duration = Duration::from_micros(200);
-/// With this much unsent, a connection's further requests wait until it reads.
-pub const MAX_UNSENT_BYTES: usize = 1 << 20;
+const MAX_UNSENT_BYTES: usize = 1 << 20;
+/// Above what forwarded calls can fill: a service that is blocked writing an answer must still be read.
+const MAX_UNSENT_TO_SERVICE: usize = 32 << 20;
 const READ_BYTES: usize = 16 * 1024;
 /// The pause in accepting after a failure that would only repeat.
 const ACCEPT_RETRY: Duration = Duration::from_millis(50);
@@ -57,6 +60,19 @@ pub struct ConnectionState {
     pub subscription: Option<Subscribe>,
     /// Text that further `surface.send_text` calls will complete.
     pub sending: Option<(SurfaceId, Vec<u8>)>,
+    /// Set on the descriptor that a service inherited, and on no other.
+    pub service: Option<ServiceLink>,
+}
+
+impl ConnectionState {
+    /// Whether so much is unsent that its further requests wait until it reads.
+    pub fn is_behind(&self) -> bool {
+        self.outbox.unsent().len() > if self.service.is_some() { MAX_UNSENT_TO_SERVICE } else { MAX_UNSENT_BYTES }
+    }
+
+    fn max_line_bytes(&self) -> usize {
+        if self.service.is_some() { MAX_ANSWER_BYTES } else { MAX_REQUEST_BYTES }
+    }
 }
 
 impl Server {
@@ -202,7 +218,7 @@ impl Server {
             if start > 0 && (began.elapsed() > TURN || self.upgrade.is_some()) {
                 break Flow::More;
             }
-            if connection.state.outbox.unsent().len() > MAX_UNSENT_BYTES {
+            if connection.state.is_behind() {
                 break Flow::Stop;
             }
             if !std::mem::take(&mut connection.state.skipping) {
@@ -213,7 +229,8 @@ impl Server {
         let Some(Connection { state, .. }) = self.connections.get_mut(&id) else { return Flow::Stop };
         inbox.drain(..start);
         state.scanned = scanned - start;
-        if flow == Flow::Drained && (state.skipping || inbox.len() > MAX_REQUEST_BYTES) {
+        let is_oversized = flow == Flow::Drained && (state.skipping || inbox.len() > state.max_line_bytes());
+        if is_oversized {
             if !std::mem::replace(&mut state.skipping, true) {
                 let Rejected { reply_to, error } = Rejected::oversized(&inbox);
                 wire::write_error(&mut state.outbox.bytes, &reply_to, &error);
@@ -222,6 +239,9 @@ impl Server {
             (inbox, state.scanned) = (Vec::new(), 0);
         }
         state.inbox = inbox;
+        if is_oversized {
+            self.break_off_oversized(id);
+        }
         flow
     }
 
@@ -237,7 +257,7 @@ impl Server {
             let owed = flushed == Flushed::Blocked || state.unanswered > 0 || state.subscription.is_some();
             if idle && (flushed == Flushed::Broken || !owed) {
                 self.close_connection(id);
-            } else if reading.is_none() && state.outbox.unsent().len() <= MAX_UNSENT_BYTES {
+            } else if reading.is_none() && !state.is_behind() {
                 self.resume_connection(id);
             }
         }

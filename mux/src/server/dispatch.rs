@@ -6,6 +6,8 @@ use tau_protocol::{Method, RpcError, SurfaceId, WorkspaceId};
 
 use super::Server;
 use super::connection::ConnectionId;
+#[allow(unused_imports)]
+use super::services::Forward;
 use crate::platform;
 
 /// A batch runs in one turn, so its length bounds how long it holds the loop.
@@ -21,6 +23,12 @@ pub struct Call {
     batch: Option<u64>,
     /// The surface that the caller says it runs in. Good for defaults, never for permissions.
     pub claimed: Option<SurfaceId>,
+}
+
+impl Call {
+    pub fn is_notification(&self) -> bool {
+        self.reply_to.is_none()
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -49,6 +57,9 @@ impl<M: Answer> Start for M {
 
 impl Server {
     pub fn run_line(&mut self, connection: ConnectionId, line: &[u8]) {
+        if self.take_answer(connection, line) {
+            return;
+        }
         match wire::parse(line) {
             Incoming::Blank => {}
             Incoming::Single(request) => self.run_request(connection, request, None),
@@ -95,7 +106,7 @@ impl Server {
             ($($method:ty),*) => {
                 match &*request.method {
                     $(<$method as Method>::NAME => request.parse_params::<$method>()?.start(self, call),)*
-                    unknown => Err(RpcError::unknown_method(unknown)),
+                    _ => self.forward_to_plugin(request, call),
                 }
             };
         }

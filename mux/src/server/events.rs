@@ -4,7 +4,6 @@ use tau_protocol::methods::events::Subscribe;
 use tau_protocol::{Done, Event, wire};
 
 use super::Server;
-use super::connection::MAX_UNSENT_BYTES;
 use super::dispatch::{Answer, Call, Result};
 
 impl Answer for Subscribe {
@@ -22,7 +21,7 @@ impl Server {
             if !state.subscription.as_ref().is_some_and(|subscription| subscription.wants(&event)) {
                 continue;
             }
-            if state.outbox.unsent().len() > MAX_UNSENT_BYTES {
+            if state.is_behind() {
                 let reason = "the subscriber fell more than 1 MiB behind, and was dropped".to_owned();
                 wire::write_event(&mut state.outbox.bytes, &Event::Dropped { reason });
                 (state.subscription, state.finished) = (None, true);

@@ -82,9 +82,11 @@ impl Server {
         self.dismiss_clients("server stopped");
         self.cancel_waits();
         self.withdraw_all_questions();
+        self.cancel_forwarded_calls();
         // The socket goes before the answer does, so whoever asked can start another server at once.
         let _ = self.keeper.ask(&Request::Stop, None);
         self.flush_connections();
+        self.end_services();
         std::process::exit(0);
     }
 }

@@ -24,6 +24,7 @@ mod reactor;
 mod reconcile;
 mod recovery;
 mod saved;
+mod services;
 pub mod settings;
 mod surfaces;
 mod synchronized;
@@ -77,6 +78,7 @@ pub struct Server {
     board: board::Board,
     waits: waits::Waits,
     questions: questions::Questions,
+    services: services::Services,
     settings: settings::Settings,
     reloader: settings::Reloader,
     health: health::Troubles,
@@ -121,6 +123,7 @@ async fn serve(estate: Estate, mut files: Files) -> Result<()> {
             questions: Default::default(),
             settings,
             reloader: Default::default(),
+            services: Default::default(),
             health: Default::default(),
             saver: Default::default(),
             lifetime: Default::default(),
@@ -160,6 +163,7 @@ impl Server {
     fn record(&mut self) {
         self.journal.stage(MODEL, &mut self.model);
         self.record_board();
+        self.stage_services();
         self.journal.commit();
     }
 
@@ -168,6 +172,7 @@ impl Server {
         self.board_connection_closed(id);
         self.abandon_waits(id);
         self.withdraw_questions_on(id);
+        self.services_lose(id);
     }
 
     /// A number that this server, and any that it was upgraded from, has not given out.

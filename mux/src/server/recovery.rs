@@ -52,6 +52,7 @@ impl Server {
         self.listen(files.remove(&FileName::Listener).context("there is no socket")?);
         self.match_keeper();
         self.await_publishers(handover.is_none());
+        let is_upgrade = handover.is_some();
         match handover {
             Some(handover) => self.resume_from(handover, files),
             None if self.estate.generation > 0 => {
@@ -70,6 +71,9 @@ impl Server {
             self.open_first_workspace(None)?;
         }
         self.follow_config();
+        if !is_upgrade {
+            self.resume_services(None);
+        }
         self.stop_if_empty(false);
         Ok(())
     }

@@ -3,6 +3,7 @@
 //! The model and the screens are where a crash would leave them. The handover adds what only a planned change can
 //! keep: connections, terminals, waiting calls and unsent bytes. Its fields are only ever added, with defaults.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufReader, Seek, Write};
 use std::os::fd::{AsRawFd, OwnedFd, RawFd};
@@ -17,6 +18,7 @@ use super::Server;
 use super::client::ClientState;
 use super::connection::{ConnectionId, ConnectionState};
 use super::dispatch::{Call, Result, Start};
+use super::services::CarriedService;
 use super::waits::CarriedWait;
 use crate::keeper::estate::{FileName, Files};
 use crate::keeper::link::Request;
@@ -41,6 +43,7 @@ pub struct Handover {
     panes: Vec<(SurfaceId, bool)>,
     waits: Vec<CarriedWait>,
     questions: super::questions::Carried,
+    services: BTreeMap<String, CarriedService>,
 }
 
 impl Handover {
@@ -102,6 +105,7 @@ impl Server {
             "panes": self.panes.iter().map(|(id, pane)| (id, pane.has_focus)).collect::<Vec<_>>(),
             "waits": self.carry_waits(),
             "questions": self.carry_questions(),
+            "services": self.carry_services(),
         });
         let mut file = platform::memory_file("tau-handover")?;
         file.write_all(&serde_json::to_vec(&handover)?)?;
@@ -118,6 +122,7 @@ impl Server {
                 self.connections.entry(id).and_modify(|connection| connection.passed = passed.and_then(&mut carried));
             }
         }
+        self.resume_services(Some(handover.services));
         for (id, tty, state) in handover.clients {
             if carried(tty).is_none_or(|tty| self.adopt_client(id, tty, state).is_err()) {
                 self.close_connection(id);

@@ -6,11 +6,13 @@
 mod file;
 mod history;
 mod keys;
+mod plugins;
 mod shell;
 mod sidebar;
 mod suggest;
 mod theme;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
@@ -20,6 +22,7 @@ use serde_json::Value;
 pub use file::{FileError, TomlFile, names_in};
 pub use history::History;
 pub use keys::Keys;
+pub use plugins::Plugin;
 pub use shell::Shell;
 pub use sidebar::{Sidebar, SidebarShown};
 pub use suggest::suggest;
@@ -34,6 +37,9 @@ pub struct Config {
     pub history: History,
     pub theme: Theme,
     pub sidebar: Sidebar,
+    /// Services of your own, a table each: `[plugins.NAME]`.
+    #[serde(deserialize_with = "plugins::checked")]
+    pub plugins: BTreeMap<String, Plugin>,
 }
 
 impl Config {

@@ -10,7 +10,14 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Makes a struct a method: `method!(Ping, "system.ping", reads -> Pong)`, or `changes` if it must not run twice.
+/// With `, by "NAME"` at the end, the server forwards it to that built-in service.
 macro_rules! method {
+    ($params:ty, $name:literal, $effect:ident -> $output:ty, by $service:literal) => {
+        method!($params, $name, $effect -> $output);
+        impl $crate::services::Forwarded for $params {
+            const SERVICE: &'static str = $service;
+        }
+    };
     ($params:ty, $name:literal, $effect:ident -> $output:ty) => {
         impl $crate::Method for $params {
             const NAME: &'static str = $name;
@@ -33,9 +40,11 @@ pub mod client;
 pub mod config;
 pub mod events;
 pub mod notification;
+pub mod output;
 pub mod pane;
 pub mod plan;
 pub mod question;
+pub mod service;
 pub mod sidebar;
 pub mod surface;
 pub mod system;
@@ -123,6 +132,10 @@ macro_rules! for_each_method {
             $crate::methods::action::Run,
 
             $crate::methods::events::Subscribe,
+
+            $crate::methods::service::List,
+            $crate::methods::service::Restart,
+            $crate::methods::service::Stop,
 
             $crate::methods::client::Attach,
             $crate::methods::client::Resize

@@ -8,6 +8,7 @@ mod input;
 mod pane;
 mod plan;
 mod server;
+mod services;
 mod sidebar;
 mod watch;
 mod widget;
@@ -25,6 +26,7 @@ pub const GROUPS: &[Group] = &[
     sidebar::GROUP,
     ask::GROUP,
     action::GROUP,
+    services::GROUP,
     server::GROUP,
 ];
 

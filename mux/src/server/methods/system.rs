@@ -58,8 +58,11 @@ impl Answer for Identify {
 }
 
 impl Answer for Capabilities {
-    fn answer(self, _: &mut Server, _: &Call) -> Result<CapabilityList> {
-        Ok(CapabilityList::all())
+    fn answer(self, server: &mut Server, _: &Call) -> Result<CapabilityList> {
+        let mut list = CapabilityList::all();
+        list.methods.extend(server.settings.config.plugins.values().flat_map(|plugin| plugin.methods.clone()));
+        list.methods.sort();
+        Ok(list)
     }
 }
 

@@ -116,7 +116,7 @@ impl Server {
 
     /// Whether the caller speaks for the user.
     pub fn may_approve(&self, call: &Call) -> bool {
-        !self.descends_from_pane(self.peer_pid(call))
+        self.service_approves(call.connection).unwrap_or_else(|| !self.descends_from_pane(self.peer_pid(call)))
     }
 
     fn pose(&mut self, asked: AskUser, asker: Asker) -> Result<QuestionId> {

@@ -132,6 +132,7 @@ impl Server {
         if old.history_on_disk != self.settings.history_on_disk {
             self.history_setting_changed();
         }
+        self.follow_service_settings();
         // The sidebar's width decides the panes' room. The client that was used last stays so.
         let others = self.client_ids().into_iter().filter(|&id| Some(id) != self.latest_client);
         others.chain(self.latest_client).collect::<Vec<_>>().into_iter().for_each(|id| self.claim(id));
