@@ -12,6 +12,7 @@ mod layout;
 mod lifecycle;
 mod overload;
 mod pasting;
+mod placing;
 mod programs;
 mod questions;
 mod reading;
