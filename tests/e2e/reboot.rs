@@ -144,6 +144,29 @@ fn pane_output_stays_off_the_disk() {
 }
 
 #[test]
+fn history_on_disk_returns_if_asked_for_and_goes_with_its_pane() {
+    for ending in [Sandbox::stop, shut_down] {
+        let tau = Sandbox::new();
+        tau.write(".config/tau/config.toml", "[history]\non_disk = true\n");
+        tau.start();
+        let (kept, closed) = (tau.focused().ready(), tau.split("down"));
+        kept.enter("seq 5000");
+        closed.enter("echo secret-$((6 * 7))");
+        kept.wait_for_line("5000");
+        closed.wait_for("secret-42");
+        for _ in 0..2 {
+            ending(&tau);
+            tau.start();
+            assert!(kept.history()[1..=5000] == numbered("", 5000));
+            assert!(closed.history().contains(&"secret-42".to_owned()));
+        }
+        closed.ht("close-surface");
+        tau.stop();
+        assert_eq!(tau.run("grep -r secret state").status, Some(1));
+    }
+}
+
+#[test]
 fn closing_the_last_pane_clears_the_saved_state() {
     let endings: [fn(Pane); 3] =
         [|pane| drop(pane.ht("close-surface")), |pane| pane.enter("exit"), |pane| process::kill(pane.pid())];

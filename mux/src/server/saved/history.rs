@@ -83,7 +83,20 @@ impl Server {
         if !self.settings.history_on_disk {
             return clear(&self.state_directory());
         }
+        // In a shutdown, panes that have just gone are still in the saved layout.
+        if !self.is_losing() {
+            self.remove_history_of_closed_panes();
+        }
         self.panes.keys().try_for_each(|&id| self.save_history(id))
+    }
+
+    fn remove_history_of_closed_panes(&self) {
+        for file in fs::read_dir(folder(&self.state_directory())).into_iter().flatten().flatten() {
+            let id = file.file_name().to_str().and_then(|name| name.parse().ok()).map(SurfaceId);
+            if id.is_none_or(|id| !self.panes.contains_key(&id)) {
+                let _ = fs::remove_file(file.path());
+            }
+        }
     }
 
     /// Call before the pane's first output is read.
