@@ -1,6 +1,9 @@
 //! Chooses one item from a list that narrows as the user types.
 
-use frizbee::{Config, Matcher};
+use std::cmp::Reverse;
+
+use fuzzy_matcher::FuzzyMatcher;
+use fuzzy_matcher::skim::SkimMatcherV2;
 use ratatui::layout::Rect;
 use tau_panes::Size;
 use tau_panes::input::{Key, MouseEvent};
@@ -111,20 +114,23 @@ impl<T> Picker<T> {
     /// Every word must match. Items that match by their label alone come first.
     fn filter(&mut self) {
         let query = self.editor.text();
-        let words: Vec<_> =
-            query[..query.floor_char_boundary(QUERY_BYTES)].split_whitespace().map(Into::into).collect();
+        let words: Vec<_> = query[..query.floor_char_boundary(QUERY_BYTES)].split_whitespace().collect();
         self.selected = 0;
         if words.is_empty() {
             self.matches = (0..self.items.len()).collect();
             return;
         }
-        let mut matcher = Matcher::from_patterns(&words, &Config::default());
-        let labels: Vec<&str> = self.items.iter().map(|item| item.label.as_str()).collect();
-        let wholes: Vec<String> = self.items.iter().map(|item| format!("{} {}", item.label, item.detail)).collect();
-        let found = matcher.match_list(&labels).into_iter().chain(matcher.match_list(&wholes));
-        let mut is_listed = vec![false; self.items.len()];
-        let indices = found.map(|found| found.index as usize);
-        self.matches = indices.filter(|&index| !std::mem::replace(&mut is_listed[index], true)).collect();
+        let matcher = SkimMatcherV2::default().ignore_case();
+        let score = |text: &str| words.iter().map(|word| matcher.fuzzy_match(text, word)).sum::<Option<i64>>();
+        // A match in the label alone comes before any that needs the detail.
+        let rank = |item: &Item<T>| {
+            let in_label = score(&item.label).map(|score| (true, score));
+            in_label.or_else(|| Some((false, score(&format!("{} {}", item.label, item.detail))?)))
+        };
+        let mut ranked: Vec<_> =
+            self.items.iter().zip(0..).filter_map(|(item, index)| Some((Reverse(rank(item)?), index))).collect();
+        ranked.sort_unstable();
+        self.matches = ranked.into_iter().map(|(_, index)| index).collect();
     }
 
     fn step(&mut self, rows: isize) {
