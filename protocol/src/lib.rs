@@ -6,11 +6,13 @@ mod error;
 mod event;
 mod geometry;
 mod id;
+pub mod layout_file;
 pub mod methods;
 mod params;
 pub mod paths;
 pub mod schema;
 pub mod services;
+pub mod trust;
 pub mod wire;
 
 pub use client::{Client, ClientError};

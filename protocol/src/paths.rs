@@ -71,9 +71,14 @@ fn inherited_socket() -> Option<PathBuf> {
 }
 
 fn xdg_dir(variable: &str, under_home: &str) -> PathBuf {
+    xdg_home(variable, under_home).join("tau")
+}
+
+/// One of the XDG base directories.
+pub fn xdg_home(variable: &str, under_home: &str) -> PathBuf {
     // The XDG specification has relative values ignored.
     let base = env::var_os(variable).map(PathBuf::from).filter(|dir| dir.is_absolute());
-    base.unwrap_or_else(|| env::home_dir().unwrap_or_else(socket_dir).join(under_home)).join("tau")
+    base.unwrap_or_else(|| env::home_dir().unwrap_or_else(socket_dir).join(under_home))
 }
 
 /// FNV-1a. The standard library's hash may change between releases, which would orphan saved state.

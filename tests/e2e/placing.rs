@@ -163,7 +163,8 @@ fn synchronized_typing_is_encoded_for_each_pane_that_shows() {
     terminal.prefix("S");
     terminal.wait_for("typing into 3 panes");
     tau.ht(&format!("synchronize --off {}", left_out.id));
-    terminal.wait_until(|screen| screen.contains("typing into 2 panes") && screen.lines[0].matches("SYNC").count() == 2);
+    terminal
+        .wait_until(|screen| screen.contains("typing into 2 panes") && screen.lines[0].matches("SYNC").count() == 2);
 
     terminal.send("a\x1b[99;5u\x1b[200~text\x1b[201~");
     plain.reads("a\x03text");

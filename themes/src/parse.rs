@@ -135,3 +135,15 @@ fn hint<'a>(wrong: &str, known: impl Iterator<Item = &'a str> + Clone) -> String
         _ => format!("use one of {}", known.collect::<Vec<_>>().join(", ")),
     }
 }
+
+/// The theme as a file that [`Theme::parse`] reads.
+impl fmt::Display for Theme {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "dark = {}", self.dark)?;
+        self.clone().roles().into_iter().try_for_each(|(role, paint)| match *paint {
+            Paint::Default => write!(formatter, "\n{role} = \"default\""),
+            Paint::Indexed(index) => write!(formatter, "\n{role} = {index}"),
+            Paint::Rgb(red, green, blue) => write!(formatter, "\n{role} = \"#{red:02x}{green:02x}{blue:02x}\""),
+        })
+    }
+}

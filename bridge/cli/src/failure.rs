@@ -30,6 +30,10 @@ impl Failure {
         Self { status: ERROR, message: message.to_string() }
     }
 
+    pub fn refused(message: impl Display) -> Self {
+        Self { status: REFUSED, message: message.to_string() }
+    }
+
     /// Ends `ht` with this status and no message.
     pub fn silent(status: u8) -> Self {
         Self { status, message: String::new() }

@@ -41,13 +41,13 @@ enum Ending {
 }
 
 /// The terminal in raw mode. Dropping it undoes whatever the server has set.
-struct RawTerminal {
-    restore: String,
+pub struct RawTerminal {
+    pub restore: String,
 }
 
 impl RawTerminal {
     /// In the background, the kernel stops us here until we have the terminal.
-    fn enter() -> Result<Self> {
+    pub fn enter() -> Result<Self> {
         terminal::enable_raw_mode().context("cannot put the terminal in raw mode")?;
         Ok(Self { restore: String::new() })
     }

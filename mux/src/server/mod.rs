@@ -13,6 +13,7 @@ mod events;
 mod health;
 mod journal;
 mod keeper;
+mod layout_files;
 mod lifetime;
 mod methods;
 mod model;

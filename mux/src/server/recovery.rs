@@ -61,6 +61,7 @@ impl Server {
             }
             None => {
                 log!("started, version {}", tau_protocol::VERSION);
+                crate::cli::enlist(&self.estate.socket);
                 self.follow_starters_ssh_agent();
             }
         }

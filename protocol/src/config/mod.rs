@@ -53,6 +53,10 @@ impl Config {
         TomlFile::read_optional(&Self::path())?.parse()
     }
 
+    pub fn to_toml(&self) -> String {
+        toml::to_string(self).expect("settings hold only what TOML can")
+    }
+
     pub fn schema() -> Value {
         file::schema_of::<Self>()
     }

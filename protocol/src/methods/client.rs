@@ -39,3 +39,8 @@ pub struct Resize {
     pub cell_height: u16,
 }
 method!(Resize, "client.resize", changes -> Done);
+
+/// Says what the terminal that was used last can do, or null. Used by `tau doctor`, and not a stable interface.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Terminal {}
+method!(Terminal, "client.terminal", reads -> serde_json::Value);

@@ -39,6 +39,7 @@ pub mod arrange;
 pub mod client;
 pub mod config;
 pub mod events;
+pub mod layout;
 pub mod notification;
 pub mod output;
 pub mod pane;
@@ -124,6 +125,10 @@ macro_rules! for_each_method {
             $crate::methods::question::AskPending,
             $crate::methods::question::AskAnswer,
             $crate::methods::question::AskCancel,
+            $crate::methods::question::MayApprove,
+
+            $crate::methods::layout::Open,
+            $crate::methods::layout::Export,
 
             $crate::methods::config::Get,
             $crate::methods::config::Reload,
@@ -138,6 +143,7 @@ macro_rules! for_each_method {
             $crate::methods::service::Stop,
 
             $crate::methods::client::Attach,
+            $crate::methods::client::Terminal,
             $crate::methods::client::Resize
         }
     };

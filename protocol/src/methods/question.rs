@@ -245,3 +245,8 @@ pub struct Resolved {
     /// False if no such question waits.
     pub resolved: bool,
 }
+
+/// Says whether the caller speaks for the user, which nothing that descends from a pane does.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct MayApprove {}
+method!(MayApprove, "agent.may_approve", reads -> bool);

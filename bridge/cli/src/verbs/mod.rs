@@ -5,8 +5,10 @@ mod args;
 mod arrange;
 mod ask;
 mod input;
+mod manual;
 mod pane;
 mod plan;
+mod project;
 mod server;
 mod services;
 mod sidebar;
@@ -25,9 +27,11 @@ pub const GROUPS: &[Group] = &[
     watch::GROUP,
     sidebar::GROUP,
     ask::GROUP,
+    project::GROUP,
     action::GROUP,
     services::GROUP,
     server::GROUP,
+    manual::GROUP,
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Verb> {

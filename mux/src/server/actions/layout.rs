@@ -15,14 +15,17 @@ pub const GROUP: Group = Group {
             .repeating(),
         action("resize-up", "C-Up", "Move the border up", |server, at| resize(server, at, Up, 1)).repeating(),
         action("resize-down", "C-Down", "Move the border down", |server, at| resize(server, at, Down, 1)).repeating(),
-        action("resize-left-5", "M-Left", "Move it 5 left", |server, at| resize(server, at, Left, 5)).repeating(),
-        action("resize-right-5", "M-Right", "Move it 5 right", |server, at| resize(server, at, Right, 5)).repeating(),
-        action("resize-up-5", "M-Up", "Move it 5 up", |server, at| resize(server, at, Up, 5)).repeating(),
-        action("resize-down-5", "M-Down", "Move it 5 down", |server, at| resize(server, at, Down, 5)).repeating(),
+        action("resize-left-5", "M-Left", "Move the border 5 left", |server, at| resize(server, at, Left, 5))
+            .repeating(),
+        action("resize-right-5", "M-Right", "Move the border 5 right", |server, at| resize(server, at, Right, 5))
+            .repeating(),
+        action("resize-up-5", "M-Up", "Move the border 5 up", |server, at| resize(server, at, Up, 5)).repeating(),
+        action("resize-down-5", "M-Down", "Move the border 5 down", |server, at| resize(server, at, Down, 5))
+            .repeating(),
         action("swap-previous", "{", "Swap with the previous", |server, at| swap(server, at, -1)),
         action("swap-next", "}", "Swap with the next", |server, at| swap(server, at, 1)),
         action("rotate", "C-o", "Rotate the panes", |server, at| rotate(server, at, false)),
-        action("rotate-back", "M-o", "Rotate them back", |server, at| rotate(server, at, true)),
+        action("rotate-back", "M-o", "Rotate the panes back", |server, at| rotate(server, at, true)),
         action("next-layout", "Space", "Next layout", next_layout),
         action("layout-even-horizontal", "M-1", "Lay out in columns", |server, at| {
             lay_out(server, at, Preset::EvenHorizontal)

@@ -5,7 +5,7 @@ use std::os::fd::OwnedFd;
 use std::rc::Rc;
 
 use tau_panes::{MAX_DIMENSION, Size};
-use tau_protocol::methods::client::{Attach, Resize};
+use tau_protocol::methods::client::{Attach, Resize, Terminal};
 use tau_protocol::{Done, Event, RpcError, VERSION};
 
 use super::frames::Frames;
@@ -29,7 +29,8 @@ fn cell_of(width: u16, height: u16) -> Option<(u16, u16)> {
 
 /// True once for each user.
 fn is_first_start() -> bool {
-    std::fs::File::create_new(tau_protocol::paths::state_root().join(".greeted")).is_ok()
+    let mark = tau_protocol::paths::state_root().join(".greeted");
+    !mark.exists() && crate::log::private_file(&mark, b"").is_ok()
 }
 
 impl Answer for Attach {
@@ -79,6 +80,13 @@ impl Answer for Attach {
         server.show_unseen_trouble(id);
         server.emit(Event::ClientAttached { pid: self.pid });
         Ok(Done)
+    }
+}
+
+impl Answer for Terminal {
+    fn answer(self, server: &mut Server, _: &Call) -> Result<serde_json::Value> {
+        let outer = server.latest_client.and_then(|id| server.clients.get(&id)).map(|client| &client.state.outer);
+        serde_json::to_value(outer).map_err(|error| RpcError::internal(error.to_string()))
     }
 }
 

@@ -104,6 +104,12 @@ impl Answer for AskCancel {
     }
 }
 
+impl Answer for MayApprove {
+    fn answer(self, server: &mut Server, call: &Call) -> Result<bool> {
+        Ok(server.may_approve(call))
+    }
+}
+
 impl Server {
     /// Asks on the server's own behalf. The question does not outlive this server, and then `then` never runs.
     pub fn ask_user(

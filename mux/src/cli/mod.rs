@@ -1,22 +1,30 @@
 //! The `tau` command line.
 
+mod config;
+mod doctor;
+mod list;
+
 use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use tau_manual::{Completions, Man, Page};
 use tau_protocol::methods::{system, workspace};
 use tau_protocol::{Client, ClientError, VERSION, paths};
 
 use crate::{attach, keeper, launch, rerun, server};
+pub use list::enlist;
 
 const EXAMPLES: &str = "\
 Examples:
   tau                 attach, starting the server if needed
   tau -L work         the same, for a second server called work
   tau status --json   the server's processes and totals
+  tau list            every server that runs
+  tau doctor          what this terminal lacks, and how to fix it
 
 Inside, press Ctrl+B and then ? for the keys. Scripts drive tau with ht.";
 
@@ -51,6 +59,28 @@ enum Command {
     },
     /// Move the running server to this binary, keeping every pane
     Upgrade,
+    /// List the servers that run
+    #[command(visible_alias = "ls")]
+    List {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Check the terminal, the configuration and the server, and say how to fix what is missing
+    Doctor {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Find, check and print the configuration and the themes
+    #[command(subcommand, after_help = config::EXAMPLES)]
+    Config(config::Command),
+    /// Print or install the man pages tau and tau-config
+    #[command(after_help = "Examples:\n  tau man --install\n  tau man tau-config | man -l -")]
+    Man(Man),
+    /// Print or install tau's completions for a shell
+    #[command(after_help = "Examples:\n  tau completions fish --install\n  source <(tau completions bash)")]
+    Completions(Completions),
     #[command(hide = true)]
     Rerun(rerun::Rerun),
 }
@@ -68,7 +98,7 @@ pub fn main() -> ExitCode {
     };
     outcome.unwrap_or_else(|error| {
         crate::log::log!("{error:#}");
-        let _ = writeln!(std::io::stderr(), "tau: {error:#}");
+        let _ = writeln!(std::io::stderr(), "tau: {}", crate::chrome::text::visible(&format!("{error:#}")));
         ExitCode::FAILURE
     })
 }
@@ -82,8 +112,24 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Stop => stop(&socket)?,
         Command::Status { json } => status(&socket, json)?,
         Command::Upgrade => upgrade(&socket)?,
+        Command::List { json } => list::run(json)?,
+        Command::Doctor { json } => return doctor::run(&socket, json),
+        Command::Config(command) => command.run(&socket)?,
+        Command::Man(man) => say(man.run(&man_pages())?.trim_end()),
+        Command::Completions(completions) => say(completions.run(public_commands())?.trim_end()),
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Completions would offer the hidden commands too.
+fn public_commands() -> clap::Command {
+    let all = Cli::command();
+    let public = all.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
+    clap::Command::new("tau").version(VERSION).args(all.get_arguments().cloned()).subcommands(public)
+}
+
+pub fn man_pages() -> [Page; 2] {
+    [tau_manual::command_page(Cli::command()), tau_manual::settings_page()]
 }
 
 fn say(text: impl std::fmt::Display) {

@@ -1,0 +1,4 @@
+//! Layout files: a workspace written down, and opened again.
+
+mod export;
+mod open;
