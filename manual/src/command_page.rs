@@ -29,7 +29,9 @@ fn subcommands(page: &mut Page, parent: &Command) {
     for command in parent.get_subcommands().filter(|command| !command.is_hide_set()) {
         page.subheading(command.get_bin_name().unwrap_or(command.get_name())).prose(&usage(command));
         page.prose(&text(command.get_long_about().or(command.get_about())));
-        command.get_visible_aliases().for_each(|alias| drop(page.prose(&format!("Also `{alias}`."))));
+        for alias in command.get_visible_aliases() {
+            page.prose(&format!("Also `{alias}`."));
+        }
         let own = command.get_arguments().filter(|argument| !argument.is_global_set() && argument.get_id() != "help");
         own.for_each(|argument| describe(page, argument));
         subcommands(page.prose(&text(command.get_after_help())), command);

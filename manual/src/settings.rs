@@ -51,10 +51,14 @@ fn sections() -> Vec<Section> {
         default: Some(&schema["default"]).filter(|default| !default.is_null()).map(Value::to_string),
         about: about(schema),
     };
-    let section = |(name, schema): (&String, &Value)| Section {
-        name: name.clone(),
-        about: about(schema),
-        settings: members(schema).map(setting).collect(),
+    let section = |(name, schema): (&String, &Value)| {
+        // A section may be a table of tables, which the user names.
+        let each = Some(&schema["additionalProperties"]).filter(|each| each.is_object());
+        Section {
+            name: each.map_or_else(|| name.clone(), |_| format!("{name}.NAME")),
+            about: about(each.unwrap_or(schema)),
+            settings: members(each.unwrap_or(schema)).map(setting).collect(),
+        }
     };
     members(&Config::schema()).map(section).collect()
 }
