@@ -65,6 +65,8 @@ events! {
     "surface.resized" SurfaceResized { surface_id: SurfaceId, cols: u16, rows: u16 }
     /// A surface's program rang the bell.
     "bell" Bell { surface_id: SurfaceId }
+    /// A surface has another branch, or other listening ports.
+    "surface.metadata" SurfaceMetadata { surface_id: SurfaceId, branch: Option<String>, ports: Vec<u16> }
     /// A pill was set, or with a null `value` removed.
     "sidebar.status" Status {
         workspace_id: Option<WorkspaceId>, surface_id: Option<SurfaceId>, key: String, value: Option<String>
@@ -112,6 +114,7 @@ impl Event {
             | Self::SurfaceClosed { surface_id, .. }
             | Self::SurfaceFocused { surface_id, .. }
             | Self::SurfaceMoved { surface_id, .. }
+            | Self::SurfaceMetadata { surface_id, .. }
             | Self::SurfaceTitle { surface_id, .. }
             | Self::SurfaceDirectory { surface_id, .. }
             | Self::SurfaceResized { surface_id, .. }

@@ -63,3 +63,9 @@ pub(crate) fn number<'de, D: Deserializer<'de>, N: DeserializeOwned>(deserialize
     let text = text(deserializer)?;
     serde_json::from_str(&text).map_err(|_| D::Error::custom(format_args!("{text:?} is not a number that fits here")))
 }
+
+pub(crate) fn optional_number<'de, D: Deserializer<'de>, N: DeserializeOwned>(
+    deserializer: D,
+) -> Result<Option<N>, D::Error> {
+    Option::<Value>::deserialize(deserializer)?.map(|value| number(value).map_err(D::Error::custom)).transpose()
+}

@@ -62,7 +62,7 @@ fn a_synchronized_frame_shows_all_at_once() {
         program.show("\x1b[?2026h\x1b[H\x1b[2J");
         // Other reasons to draw must not show the half-made frame either.
         program.call("surface.rename", json!({"name": start.to_string()}));
-        other.show("\x07");
+        other.show(format!("\x1b]2;{start}\x07"));
         input_gap(100);
         program.show(filled("n", (80, 22)) + "\x1b[?2026l");
         let in_time = began.elapsed().as_millis() < 500;

@@ -26,6 +26,16 @@ const CUBE: [u8; 6] = [0, 95, 135, 175, 215, 255];
 const GREY_CHROMA: u8 = 40;
 
 impl Paint {
+    /// Reads `#rgb` or `#rrggbb`.
+    pub fn from_hex(text: &str) -> Option<Self> {
+        let digits = text.strip_prefix('#')?.chars().map(|digit| Some(digit.to_digit(16)? as u8));
+        match digits.collect::<Option<Vec<_>>>()?[..] {
+            [red, green, blue] => Some(Self::Rgb(red * 17, green * 17, blue * 17)),
+            [r1, r0, g1, g0, b1, b0] => Some(Self::Rgb(r1 << 4 | r0, g1 << 4 | g0, b1 << 4 | b0)),
+            _ => None,
+        }
+    }
+
     /// What the colour looks like. The first 16 are taken to be those of the Linux console, the most common
     /// terminal that has no others.
     pub fn rgb(self) -> Option<(u8, u8, u8)> {

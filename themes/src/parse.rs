@@ -108,13 +108,8 @@ fn paint(value: &DeValue) -> Option<Paint> {
         return u8::from_str_radix(number.as_str(), number.radix()).ok().map(Paint::Indexed);
     }
     let text = value.as_str()?.trim().to_ascii_lowercase();
-    if let Some(hex) = text.strip_prefix('#') {
-        let digits: Vec<u8> = hex.chars().map(|digit| Some(digit.to_digit(16)? as u8)).collect::<Option<_>>()?;
-        return match digits[..] {
-            [red, green, blue] => Some(Paint::Rgb(red * 17, green * 17, blue * 17)),
-            [r1, r0, g1, g0, b1, b0] => Some(Paint::Rgb(r1 << 4 | r0, g1 << 4 | g0, b1 << 4 | b0)),
-            _ => None,
-        };
+    if text.starts_with('#') {
+        return Paint::from_hex(&text);
     }
     if text == "default" {
         return Some(Paint::Default);

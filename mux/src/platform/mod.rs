@@ -2,13 +2,17 @@
 
 #[cfg(target_os = "linux")]
 mod linux;
+#[cfg(target_os = "linux")]
+mod linux_survey;
 #[cfg(target_os = "macos")]
 mod macos;
+#[cfg(target_os = "macos")]
+mod macos_survey;
 
 #[cfg(target_os = "linux")]
-pub use linux::*;
+pub use {linux::*, linux_survey::*};
 #[cfg(target_os = "macos")]
-pub use macos::*;
+pub use {macos::*, macos_survey::*};
 
 /// The process at the other end of a socket.
 #[derive(Clone, Copy, Debug)]
@@ -34,4 +38,25 @@ pub fn pid(raw: u32) -> Option<rustix::process::Pid> {
 /// The process itself, then its parent, and so on up to init.
 pub fn ancestry(pid: u32) -> impl Iterator<Item = u32> {
     std::iter::successors(Some(pid), |&pid| process(pid).map(|found| found.parent).filter(|&parent| parent > 0))
+}
+
+/// A process as `ps` lists it.
+#[derive(Clone, Copy, Debug)]
+pub struct Usage {
+    pub pid: u32,
+    pub parent: u32,
+    pub session: u32,
+    /// Percent of one core.
+    pub cpu: f64,
+    pub rss_kb: u64,
+}
+
+/// The seconds by which local time is ahead of UTC, at a moment in seconds since 1970.
+pub fn utc_offset(moment: i64) -> i64 {
+    // SAFETY: all zeroes is a valid `tm`, and both pointers are to locals.
+    unsafe {
+        let mut local: libc::tm = std::mem::zeroed();
+        libc::localtime_r(&(moment as _), &mut local);
+        local.tm_gmtoff as _
+    }
 }

@@ -15,6 +15,10 @@ impl Answer for Subscribe {
 }
 
 impl Server {
+    pub fn has_subscriber(&self, event: &Event) -> bool {
+        self.connections.values().filter_map(|found| found.state.subscription.as_ref()).any(|wish| wish.wants(event))
+    }
+
     pub fn emit(&mut self, event: Event) {
         for (&id, connection) in &mut self.connections {
             let state = &mut connection.state;

@@ -15,6 +15,7 @@ mod journal;
 mod keeper;
 mod layout_files;
 mod lifetime;
+mod metadata;
 mod methods;
 mod model;
 mod outbox;
@@ -77,6 +78,7 @@ pub struct Server {
     reconciled: Option<u64>,
     panes: BTreeMap<SurfaceId, Pane>,
     board: board::Board,
+    surveyor: metadata::Surveyor,
     waits: waits::Waits,
     questions: questions::Questions,
     services: services::Services,
@@ -120,6 +122,7 @@ async fn serve(estate: Estate, mut files: Files) -> Result<()> {
             reconciled: None,
             panes: BTreeMap::new(),
             board: Default::default(),
+            surveyor: Default::default(),
             waits: Default::default(),
             questions: Default::default(),
             settings,
@@ -171,6 +174,7 @@ impl Server {
     /// Drops all that was waiting to answer this connection.
     fn connection_closed(&mut self, id: ConnectionId) {
         self.board_connection_closed(id);
+        self.abandon_looks(id);
         self.abandon_waits(id);
         self.withdraw_questions_on(id);
         self.services_lose(id);

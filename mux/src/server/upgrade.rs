@@ -42,6 +42,7 @@ pub struct Handover {
     /// Whether each pane was last told that it has the focus.
     panes: Vec<(SurfaceId, bool)>,
     waits: Vec<CarriedWait>,
+    looks: Vec<super::metadata::Asked>,
     questions: super::questions::Carried,
     services: BTreeMap<String, CarriedService>,
 }
@@ -104,6 +105,7 @@ impl Server {
             "latest_client": self.latest_client,
             "panes": self.panes.iter().map(|(id, pane)| (id, pane.has_focus)).collect::<Vec<_>>(),
             "waits": self.carry_waits(),
+            "looks": self.carry_looks(),
             "questions": self.carry_questions(),
             "services": self.carry_services(),
         });
@@ -136,6 +138,7 @@ impl Server {
         for id in self.client_ids() {
             self.reopen_overlay(id);
         }
+        handover.looks.into_iter().for_each(|look| self.resume_look(look));
         for wait in handover.waits {
             self.resume_wait(wait);
         }

@@ -6,6 +6,7 @@
 mod file;
 mod history;
 mod keys;
+mod notifications;
 mod plugins;
 mod shell;
 mod sidebar;
@@ -22,6 +23,7 @@ use serde_json::Value;
 pub use file::{FileError, TomlFile, names_in};
 pub use history::History;
 pub use keys::Keys;
+pub use notifications::Notifications;
 pub use plugins::Plugin;
 pub use shell::Shell;
 pub use sidebar::{Sidebar, SidebarShown};
@@ -37,6 +39,7 @@ pub struct Config {
     pub history: History,
     pub theme: Theme,
     pub sidebar: Sidebar,
+    pub notifications: Notifications,
     /// Services of your own, a table each: `[plugins.NAME]`.
     #[serde(deserialize_with = "plugins::checked")]
     pub plugins: BTreeMap<String, Plugin>,

@@ -44,6 +44,7 @@ pub mod notification;
 pub mod output;
 pub mod pane;
 pub mod plan;
+pub mod process;
 pub mod question;
 pub mod service;
 pub mod sidebar;
@@ -100,6 +101,13 @@ macro_rules! for_each_method {
             $crate::methods::arrange::Note,
             $crate::methods::arrange::LayOut,
             $crate::methods::arrange::Synchronize,
+            $crate::methods::process::GetMetadata,
+            $crate::methods::process::WaitReady,
+            $crate::methods::process::OpenPort,
+            $crate::methods::process::KillPort,
+            $crate::methods::process::KillPid,
+            $crate::methods::process::RunScript,
+
             $crate::methods::sidebar::SetStatus,
             $crate::methods::sidebar::ClearStatus,
             $crate::methods::sidebar::SetProgress,

@@ -50,3 +50,15 @@ pub struct Notification {
     /// The user has looked at it, or at its pane.
     pub read: bool,
 }
+
+impl Notification {
+    /// The title, or the body if there is none.
+    pub fn headline(&self) -> &str {
+        [&*self.title, &self.body].into_iter().find(|text| !text.is_empty()).unwrap_or("Notification")
+    }
+
+    /// What the headline leaves.
+    pub fn rest(&self) -> &str {
+        if self.title.is_empty() { "" } else { &self.body }
+    }
+}

@@ -8,6 +8,7 @@ mod input;
 mod manual;
 mod pane;
 mod plan;
+mod process;
 mod project;
 mod server;
 mod services;
@@ -25,6 +26,7 @@ pub const GROUPS: &[Group] = &[
     arrange::GROUP,
     input::GROUP,
     watch::GROUP,
+    process::GROUP,
     sidebar::GROUP,
     ask::GROUP,
     project::GROUP,

@@ -12,6 +12,7 @@ mod prompt;
 mod question;
 mod scroll;
 mod stroke;
+mod toast;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
@@ -27,6 +28,8 @@ pub use pane_numbers::PaneNumbers;
 pub use picker::{Item, Picker};
 pub use prompt::Prompt;
 pub use question::{QuestionDialog, Reply};
+pub use stroke::{Pointer, Stroke};
+pub use toast::Toast;
 
 use super::canvas::Canvas;
 

@@ -4,7 +4,7 @@ use ratatui::layout::Position;
 use tau_panes::input::{Key, KeyCode, Modifiers, MouseButton, MouseEvent, MouseKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Stroke {
+pub enum Stroke {
     Text(char),
     Ctrl(char),
     Alt(char),
@@ -61,7 +61,7 @@ impl Stroke {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Pointer {
+pub enum Pointer {
     Click(Position),
     /// Notches downwards.
     Wheel(isize),

@@ -88,7 +88,7 @@ fn sample_sidebar(workspaces: usize, current: usize) -> Sidebar {
         }
         card
     });
-    Sidebar { note: String::new(), cards: cards.collect() }
+    Sidebar { note: String::new(), cards: cards.collect(), ..Sidebar::default() }
 }
 
 fn sample_bar(workspaces: usize, current: usize) -> Bar {

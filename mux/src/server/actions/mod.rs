@@ -8,6 +8,7 @@ mod palette;
 mod panes;
 mod placing;
 mod session;
+mod sidebar;
 mod workspaces;
 
 use serde::{Deserialize, Serialize};
@@ -36,8 +37,15 @@ pub struct Group {
     pub actions: &'static [Action],
 }
 
-pub const GROUPS: &[Group] =
-    &[panes::GROUP, layout::GROUP, placing::GROUP, workspaces::GROUP, super::questions::GROUP, session::GROUP];
+pub const GROUPS: &[Group] = &[
+    panes::GROUP,
+    layout::GROUP,
+    placing::GROUP,
+    workspaces::GROUP,
+    sidebar::GROUP,
+    super::questions::GROUP,
+    session::GROUP,
+];
 
 /// What an action acts on.
 #[derive(Clone, Copy, Serialize, Deserialize)]

@@ -33,6 +33,12 @@ impl Server {
         self.board.log.range((id, 0)..=(id, u64::MAX)).map(|(_, entry)| entry)
     }
 
+    pub fn clear_log(&mut self, workspace: WorkspaceId) {
+        for key in self.board.log.keys_where(|(id, _), _| *id == workspace) {
+            self.board.log.remove(&key);
+        }
+    }
+
     pub(super) fn prune_log(&mut self) {
         // From one workspace's run of keys to the next, without reading the entries between.
         let mut from = (WorkspaceId(0), 0);

@@ -1,4 +1,4 @@
-//! The board: all that clients and programs post for the user to see. `client::sidebar` shows it.
+//! The board: all that clients and programs post for the user to see. `client/sidebar` shows it.
 
 mod log;
 mod notifications;
@@ -6,6 +6,7 @@ mod pills;
 mod plans;
 mod progress;
 mod report;
+mod sequences;
 mod shelf;
 mod widgets;
 
@@ -42,6 +43,9 @@ pub struct Board {
     widgets: Shelf<String, widgets::Published>,
     notifications: Shelf<NotificationId, Notification>,
     last_notification: Recorded<u64>,
+    /// A script in a loop must not bury the desktop.
+    pub desktop_allowance: sequences::Allowance<5>,
+    speakers: BTreeMap<SurfaceId, sequences::Speaker>,
     /// The pane that each connection's process runs in, since finding it out costs more than a pill does.
     callers: BTreeMap<ConnectionId, Option<SurfaceId>>,
     /// By pid, the publishers that lost their connections in a crash.
@@ -111,6 +115,7 @@ impl Server {
 
     /// Takes down what belonged to surfaces and workspaces that have gone, and marks what the user now looks at.
     pub(super) fn reconcile_board(&mut self) {
+        self.board.speakers.retain(|id, _| self.model.surfaces.contains_key(id));
         self.prune_pills();
         self.prune_progress();
         self.prune_log();

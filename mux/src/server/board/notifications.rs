@@ -65,6 +65,7 @@ impl Server {
             read: surface_id.is_some_and(|id| self.watched_surfaces().contains(&id)),
         };
         self.emit(Event::NotificationCreated { notification: notification.clone() });
+        self.announce(&notification);
         self.board.notifications.insert(notification.id, notification);
         let oldest = self.notifications().next().map(|oldest| oldest.id);
         if let Some(oldest) = oldest.filter(|_| self.board.notifications.len() > MAX_NOTIFICATIONS) {
@@ -103,7 +104,7 @@ impl Server {
     }
 
     /// The focused pane of each terminal that has the desktop's focus.
-    fn watched_surfaces(&self) -> Vec<SurfaceId> {
+    pub(super) fn watched_surfaces(&self) -> Vec<SurfaceId> {
         let attentive = self.clients.iter().filter(|(_, client)| client.state.has_focus);
         attentive.filter_map(|(&id, _)| self.workspace_of(id)).map(|workspace| workspace.focus()).collect()
     }

@@ -1,7 +1,7 @@
 //! Pills: a key and a value that belong to a pane.
 
 use tau_protocol::methods::sidebar::{ClearStatus, Pill, SetStatus};
-use tau_protocol::{Done, Event, WorkspaceId};
+use tau_protocol::{Done, Event, SurfaceId, WorkspaceId};
 
 use super::{MAX_TEXT_BYTES, Place, check_id, check_length, check_name};
 use crate::server::Server;
@@ -39,12 +39,8 @@ impl Answer for SetStatus {
 impl Answer for ClearStatus {
     fn answer(self, server: &mut Server, call: &Call) -> Result<Done> {
         let (place, home) = server.place(call, self.workspace_id, self.surface_id)?;
-        let cleared = match place.surface {
-            Some(_) => vec![(place, self.key.clone()), (Place::of_workspace(home), self.key)],
-            None => (server.board.pills)
-                .keys_where(|(place, key), _| *key == self.key && place.home(&server.model) == Some(home)),
-        };
-        cleared.into_iter().for_each(|pill| server.remove_pill(pill));
+        server.remove_pills(home, place.surface.map(Some), &self.key);
+        server.remove_pill((Place::of_workspace(home), self.key));
         Ok(Done)
     }
 }
@@ -53,6 +49,16 @@ impl Server {
     /// Oldest first.
     pub fn pills_in(&self, workspace: WorkspaceId) -> Vec<&Pill> {
         self.board.pills.oldest_first(|(place, _), _| place.home(&self.model) == Some(workspace))
+    }
+
+    /// Those with this key and this owner, or with `None` whoever's.
+    pub fn remove_pills(&mut self, workspace: WorkspaceId, owner: Option<Option<SurfaceId>>, key: &str) {
+        let is_meant = |(place, other): &(Place, String), _: &Pill| {
+            other == key
+                && owner.is_none_or(|owner| owner == place.surface)
+                && place.home(&self.model) == Some(workspace)
+        };
+        self.board.pills.keys_where(is_meant).into_iter().for_each(|pill| self.remove_pill(pill));
     }
 
     fn remove_pill(&mut self, pill: (Place, String)) {

@@ -21,8 +21,8 @@ impl Answer for SetProgress {
 impl Answer for ClearProgress {
     fn answer(self, server: &mut Server, call: &Call) -> Result<Done> {
         let (place, home) = server.place(call, self.workspace_id, self.surface_id)?;
-        server.set_progress(Place::of_workspace(home), None);
-        place.surface.inspect(|&id| server.set_progress(Place::of_surface(id), None));
+        server.clear_workspace_progress(home);
+        place.surface.inspect(|&id| server.clear_surface_progress(id));
         Ok(Done)
     }
 }
@@ -34,6 +34,14 @@ impl Server {
 
     pub fn surface_progress(&self, id: SurfaceId) -> Option<&Progress> {
         self.board.progress.get(&Place::of_surface(id))
+    }
+
+    pub fn clear_workspace_progress(&mut self, id: WorkspaceId) {
+        self.set_progress(Place::of_workspace(id), None);
+    }
+
+    pub fn clear_surface_progress(&mut self, id: SurfaceId) {
+        self.set_progress(Place::of_surface(id), None);
     }
 
     pub(super) fn set_progress(&mut self, place: Place, progress: Option<Progress>) {

@@ -1,26 +1,24 @@
 //! `sidebar.get`: the board as data.
 
 use tau_protocol::methods::notification::Notification;
-use tau_protocol::methods::sidebar::{Get, SidebarContents, SurfaceRow, WorkspaceCard};
+use tau_protocol::methods::sidebar::{SidebarContents, SurfaceRow, WorkspaceCard};
 use tau_protocol::{SurfaceId, WorkspaceId};
 
 use crate::server::Server;
-use crate::server::dispatch::{Answer, Call, Result};
+use crate::server::dispatch::Result;
 use crate::server::model::Workspace;
 
-impl Answer for Get {
-    fn answer(self, server: &mut Server, _: &Call) -> Result<SidebarContents> {
-        self.workspace_id.map(|id| server.model.workspace(id)).transpose()?;
-        let is_wanted = |id: Option<WorkspaceId>| self.workspace_id.is_none() || self.workspace_id == id;
-        let workspaces = server.model.workspaces.iter().filter(|workspace| is_wanted(Some(workspace.id)));
+impl Server {
+    pub fn describe_sidebar(&self, only: Option<WorkspaceId>) -> Result<SidebarContents> {
+        only.map(|id| self.model.workspace(id)).transpose()?;
+        let is_wanted = |id: Option<WorkspaceId>| only.is_none() || only == id;
+        let workspaces = self.model.workspaces.iter().filter(|workspace| is_wanted(Some(workspace.id)));
         Ok(SidebarContents {
-            workspaces: workspaces.map(|workspace| server.describe_card(workspace)).collect(),
-            notifications: server.notifications().filter(|found| is_wanted(server.source_of(found))).cloned().collect(),
+            workspaces: workspaces.map(|workspace| self.describe_card(workspace)).collect(),
+            notifications: self.notifications().filter(|found| is_wanted(self.source_of(found))).cloned().collect(),
         })
     }
-}
 
-impl Server {
     /// The workspace that holds the notification's pane, or last did.
     pub fn source_of(&self, notification: &Notification) -> Option<WorkspaceId> {
         let surface = notification.surface_id.and_then(|id| self.model.surfaces.get(&id));
@@ -51,8 +49,8 @@ impl Server {
             name: self.workspace_name(workspace),
             active: self.model.active == Some(id),
             cwd: self.model.surfaces[&workspace.focus()].cwd.clone(),
-            branch: None,
-            ports: Vec::new(),
+            branch: self.branch_of(workspace.focus()).map(str::to_owned),
+            ports: self.ports_in(id),
             unread: self.unread_in(id),
             surfaces,
             pills: self.pills_in(id).into_iter().cloned().collect(),

@@ -82,6 +82,10 @@ impl Answer for List {
 }
 
 impl Server {
+    pub fn widget(&self, id: &str) -> Option<&Widget> {
+        self.board.widgets.get(id).map(|found| &found.widget)
+    }
+
     /// Oldest first.
     pub fn widgets_in(&self, workspace: WorkspaceId) -> impl Iterator<Item = &Widget> {
         let here = self.board.widgets.oldest_first(|_, found| found.widget.workspace_id == Some(workspace));

@@ -156,6 +156,7 @@ impl Server {
             frames: Frames::new(state.size),
             scene: Default::default(),
             overlay: None,
+            sidebar: Default::default(),
             message: None,
             _reading: reading,
             input_timeout: None,

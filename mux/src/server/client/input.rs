@@ -104,6 +104,7 @@ impl Server {
             Input::Focus(has_focus) => {
                 state.has_focus = has_focus;
                 self.report_focus();
+                self.read_watched_notifications();
             }
             Input::PasteStart => state.paste.clear(),
             // What is kept of a longer paste is enough to have it refused.

@@ -6,6 +6,7 @@ mod input;
 mod mouse;
 mod overlay;
 mod scene;
+mod sidebar;
 mod tty;
 mod views;
 
@@ -36,6 +37,7 @@ pub struct Client {
     pub tty: tty::Tty,
     pub frames: frames::Frames,
     scene: scene::Scene,
+    sidebar: sidebar::SidebarTimers,
     overlay: Option<Box<dyn Overlay>>,
     message: Option<(Badge, Job)>,
     _reading: Job,

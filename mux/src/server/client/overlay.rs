@@ -21,6 +21,11 @@ pub trait Overlay {
     fn on_mouse(&mut self, server: &mut Server, event: &MouseEvent, screen: Size) -> Outcome<Result<()>>;
 
     fn render(&self, theme: &Theme, screen: Size) -> Vec<Drawn>;
+
+    /// For the overlay that moves about the sidebar, which draws it.
+    fn sidebar_cursor(&self) -> Option<&crate::chrome::sidebar::Target> {
+        None
+    }
 }
 
 /// How the open overlay came to be as it is. An overlay holds closures, so an upgrade carries this and replays it.

@@ -9,7 +9,7 @@ use tau_themes::{Depth, Theme};
 
 use crate::chrome::bar::{self, Bar};
 use crate::chrome::borders::{self, Borders, PaneTitle};
-use crate::chrome::dialog::Banner;
+use crate::chrome::dialog::{Banner, Toast};
 use crate::chrome::sidebar::{self, Sidebar};
 use crate::draw::{Content, Cursor, Layer, Sprite};
 use crate::server::Server;
@@ -34,6 +34,7 @@ pub struct Scene {
     frames: Vec<Part<Option<PaneTitle>>>,
     pub bar: Part<Bar>,
     pub sidebar: Part<Sidebar>,
+    pub toasts: Part<Vec<Toast>>,
     pub banner: Part<Option<Banner>>,
     overlay: Vec<(Rect, Sprite)>,
     overlay_cursor: Option<Position>,
@@ -90,7 +91,9 @@ impl Scene {
             layers.push(float);
             add(&mut layers, &frame.sprites);
         }
-        for sprites in [&self.bar.sprites, &self.sidebar.sprites, &self.banner.sprites, &self.overlay] {
+        for sprites in
+            [&self.bar.sprites, &self.toasts.sprites, &self.sidebar.sprites, &self.banner.sprites, &self.overlay]
+        {
             add(&mut layers, sprites);
         }
         let cursor = cursor.filter(|at| {
@@ -108,9 +111,10 @@ impl Server {
         let (Some(workspace), Some(regions)) = (self.workspace_of(id), self.regions(id)) else { return };
         let (focus, borders) = (workspace.focus(), self.borders_view(workspace, regions.panes));
         let title = format!("{} · {}", self.title(focus), self.workspace_name(workspace));
-        let sidebar = regions.sidebar.map(|_| self.sidebar_view(id)).unwrap_or_default();
+        let ((sidebar, area), toasts) = (self.sidebar_view(id), self.toasts_view(id));
         let bar = self.bar_view(id, regions.sidebar.is_none());
         let banner = self.question_banner(id);
+        self.sidebar_was_made(id, &sidebar);
 
         let Some(client) = self.clients.get_mut(&id) else { return };
         let given = self.settings.theme_for(client.state.outer.colors().dark);
@@ -130,8 +134,8 @@ impl Server {
         (scene.focus, scene.title, scene.has_overlay) = (Some(focus), title, client.overlay.is_some());
         scene.borders.update(borders, regions.panes, |view| borders::render(view, theme));
         scene.bar.update(bar, regions.bar, |view| vec![(regions.bar, bar::render(view, theme, regions.bar))]);
-        let area = regions.sidebar.unwrap_or_default();
         scene.sidebar.update(sidebar, area, |view| vec![(area, sidebar::render(view, theme, area))]);
+        scene.toasts.update(toasts, regions.panes, |view| Toast::render(view, theme, regions.panes));
         scene.banner.update(banner, regions.panes, |view| {
             view.iter()
                 .map(|banner| banner.render(theme, regions.panes))

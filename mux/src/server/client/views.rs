@@ -1,15 +1,12 @@
 //! What the borders, the bar and the sidebar say, taken from the model.
 
-use std::path::Path;
-
 use ratatui::layout::Rect;
 use tau_protocol::SurfaceId;
 
 use crate::chrome::bar::{Bar, Mode, Tab};
 use crate::chrome::borders::{Borders, PaneTitle};
-use crate::chrome::sidebar::{Card, Row, Sidebar};
 use crate::chrome::text::truncate;
-use crate::chrome::{Badge, KeyHint, Mark, Tone};
+use crate::chrome::{Badge, KeyHint, Tone};
 use crate::keeper::describe;
 use crate::server::Server;
 use crate::server::connection::ConnectionId;
@@ -28,10 +25,6 @@ const PREFIX_HINTS: [(&str, &str); 7] = [
 
 /// The most of a border that a hint takes.
 const NOTE_WIDTH: u16 = 48;
-
-fn mark(workspace: &Workspace) -> Mark {
-    if workspace.alert { Mark::Bell } else { Mark::None }
-}
 
 impl Server {
     pub fn borders_view(&self, workspace: &Workspace, area: Rect) -> Borders {
@@ -67,7 +60,7 @@ impl Server {
             .collect()
     }
 
-    fn exit_badge(&self, id: SurfaceId) -> Option<Badge> {
+    pub(super) fn exit_badge(&self, id: SurfaceId) -> Option<Badge> {
         let exit = self.model.surface(id).ok()?.exit?;
         Some(Badge::new(describe(exit), if exit.code == Some(0) { Tone::Ok } else { Tone::Error }))
     }
@@ -81,7 +74,7 @@ impl Server {
             number,
             name: self.workspace_name(workspace),
             current: workspace.id == view.workspace,
-            mark: mark(workspace),
+            mark: self.workspace_mark(workspace),
         });
         let hints = PREFIX_HINTS
             .iter()
@@ -91,32 +84,21 @@ impl Server {
         let others = self.clients.len() - 1;
         Bar {
             tabs: tabs.collect(),
-            mode: client.state.keys.after_prefix.then(|| Mode { name: "PREFIX".into(), hints: hints.collect() }),
+            mode: client
+                .state
+                .keys
+                .after_prefix
+                .then(|| Mode { name: "PREFIX".into(), hints: hints.collect() })
+                .or_else(|| self.sidebar_mode(id)),
             message: client.message.as_ref().map(|(badge, _)| badge.clone()).or(greeting),
             badges: self
                 .inbox_badge()
                 .into_iter()
                 .chain(self.typing_badge(id))
                 .chain((others > 0).then(|| Badge::new(format!("{} attached", others + 1), Tone::Muted)))
+                .chain(if with_tabs { self.folded_badges(id) } else { Vec::new() })
                 .collect(),
             hint: keymap.keys_for("show-keys").next().map(|keys| KeyHint::new(keys, "keys")),
         }
-    }
-
-    pub(super) fn sidebar_view(&self, id: ConnectionId) -> Sidebar {
-        let (current, home) = (self.view(id).map(|view| view.workspace), std::env::home_dir());
-        let cards = self.model.workspaces.iter().zip(1..).map(|(workspace, number)| {
-            let name = self.workspace_name(workspace);
-            let mut card = Card::new(workspace.id, number, &name, current == Some(workspace.id), mark(workspace));
-            let cwd = self.model.surface(workspace.focus()).map_or("", |surface| &surface.cwd);
-            card.rows.push(Row::directory(Path::new(cwd), home.as_deref()));
-            card.rows.extend(workspace.shown().into_iter().map(|id| Row {
-                right: self.exit_badge(id),
-                ..Row::pane(id, self.title(id), workspace.focus() == id)
-            }));
-            card
-        });
-        let server = self.estate.socket.file_name().filter(|&name| name != "default").unwrap_or_default();
-        Sidebar { note: server.to_string_lossy().into_owned(), cards: cards.collect() }
     }
 }

@@ -128,6 +128,7 @@ impl Server {
                     self.show_message(client, Tone::Warn, &format!("a {what} from {id} was too long, and was dropped"));
                 }
             }
+            Said::Osc { code: code @ (9 | 99 | 777), payload } => self.hear_notification(id, code, &payload),
             Said::Osc { code: resume::OSC, payload } => self.note_resume(id, &payload),
             Said::Mark { .. } | Said::Osc { .. } => {}
         }
@@ -135,6 +136,7 @@ impl Server {
 
     fn ring(&mut self, id: SurfaceId) {
         self.emit(Event::Bell { surface_id: id });
+        self.hear_bell(id);
         let Some(workspace) =
             self.model.surface(id).ok().filter(|surface| !surface.background).map(|found| found.workspace)
         else {
@@ -153,6 +155,7 @@ impl Server {
         self.inspect_pane(id);
         self.check_waits(id, true);
         self.history_changed(id);
+        self.note_activity();
         let Some(pane) = self.panes.get_mut(&id) else { return };
         let is_busy = pane.last_output.elapsed() < TICK;
         pane.tick = is_busy.then(|| self.reactor.after(TICK, move |server| server.tick(id)));

@@ -60,6 +60,7 @@ impl Server {
         if job_ended || agent_gone {
             self.about_to_lose();
         }
+        self.note_new_program(id, job_ended);
         let title = self.title(id).to_owned();
         let Ok(surface) = self.model.surface_mut(id) else { return };
         (surface.cwd, surface.program, surface.job) = (cwd.clone(), program, job);

@@ -1,0 +1,62 @@
+//! Notifications as they show for a moment, stacked in the top right corner of the panes. They take no keys.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
+use tau_protocol::NotificationId;
+use tau_themes::Theme;
+
+use super::frame::Frame;
+use crate::chrome::canvas::{count, rows, skip_right, skip_rows};
+use crate::chrome::style::Tone;
+use crate::chrome::text;
+
+const COLS: u16 = 40;
+const BODY_LINES: usize = 2;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Toast {
+    pub id: NotificationId,
+    /// Where it comes from.
+    source: String,
+    /// The headline, then the start of the body.
+    lines: Vec<String>,
+}
+
+impl Toast {
+    pub fn new(id: NotificationId, source: String, headline: &str, body: &str) -> Self {
+        let start = |line: &str| line[..line.floor_char_boundary(512)].to_owned();
+        let mut body = text::wrap(&start(body.trim()), COLS - 4);
+        if body.len() > BODY_LINES {
+            body.truncate(BODY_LINES);
+            body[BODY_LINES - 1].push('…');
+        }
+        Self { id, source, lines: [start(headline)].into_iter().chain(body).collect() }
+    }
+
+    /// As many as fit in the upper half of the panes, below their title line.
+    fn place(toasts: &[Self], mut panes: Rect) -> impl Iterator<Item = (Rect, &Self)> {
+        skip_rows(&mut panes, 1);
+        let mut column = Rect { height: panes.height / 2, ..skip_right(&mut panes, COLS) };
+        toasts.iter().map_while(move |toast| {
+            let height = count(toast.lines.len() + 2);
+            Some((skip_rows(&mut column, height), toast)).filter(|(area, _)| area.height >= 3)
+        })
+    }
+
+    pub fn render(toasts: &[Self], theme: &Theme, panes: Rect) -> Vec<(Rect, Buffer)> {
+        let drawn = Self::place(toasts, panes).map(|(area, toast)| {
+            let frame = Frame::filling(area);
+            let mut canvas = frame.draw(theme, &format!("• {}", toast.source), "", &[]);
+            for (index, (mut row, line)) in rows(frame.body).zip(&toast.lines).enumerate() {
+                let style = if index == 0 { Tone::Plain.style(theme).bold() } else { Tone::Muted.style(theme) };
+                canvas.write(&mut row, line, style);
+            }
+            (area, canvas.finish())
+        });
+        drawn.collect()
+    }
+
+    pub fn hit(toasts: &[Self], panes: Rect, position: Position) -> Option<NotificationId> {
+        Self::place(toasts, panes).find(|(area, _)| area.contains(position)).map(|(_, toast)| toast.id)
+    }
+}
