@@ -16,5 +16,5 @@ mod rerun;
 mod server;
 mod signals;
 
-pub use cli::{main, man_pages};
+pub use cli::main;
 pub use server::actions::reference as key_reference;

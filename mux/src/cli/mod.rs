@@ -128,7 +128,7 @@ fn public_commands() -> clap::Command {
     clap::Command::new("tau").version(VERSION).args(all.get_arguments().cloned()).subcommands(public)
 }
 
-pub fn man_pages() -> [Page; 2] {
+fn man_pages() -> [Page; 2] {
     [tau_manual::command_page(Cli::command()), tau_manual::settings_page()]
 }
 

@@ -46,6 +46,7 @@ pub(super) fn explain(message: &str, line: &str, schema: &Value) -> String {
         "f32" | "f64" => "a number, without quotes",
         "a boolean" => "true or false, without quotes",
         "a string" | "path string" => "text in quotes",
+        "a sequence" if key.starts_with('[') => return format!("write [{key}], with two brackets"),
         "a sequence" => "a list in [brackets]",
         _ if wanted.starts_with("struct ") && !key.starts_with('[') => {
             let keys = schema["properties"][key]["properties"].as_object().into_iter().flatten();
