@@ -38,7 +38,8 @@ fn a_mistake_gives_the_file_the_line_and_a_suggestion() {
         ("prefix = \"C-a\"", "config.toml:1: unknown setting `prefix`; it belongs under [keys]"),
         ("[histroy]", "config.toml:1: unknown setting `histroy`; did you mean `history`?"),
         ("theme = \"nord\"", "config.toml:1: `theme` is a section: write [theme]"),
-        ("[theme]\nname = nord", "config.toml:2: string values must be quoted"),
+        ("[theme]\nname = nord", "config.toml:2: the value of `name` is not a number, true or false; put text in"),
+        ("[keys]\nalt\u{a0}= true", "an unusual space or quote (U+00A0)"),
         ("[theme]\nname = \"drakula\"", "config.toml:2: there is no theme \"drakula\"; did you mean `dracula`?"),
         ("[theme]\nlight = \"mine\"", "mine.toml:2: unknown key \"acent\"; did you mean `accent`?"),
         ("[history]\nlines = \"9\"", "config.toml:2: `lines` must be a whole number"),
@@ -107,9 +108,13 @@ fn the_last_good_settings_stay_through_a_mistake_a_crash_and_a_restart() {
     let copy = tau.state_dir().join("last-good-config.toml");
     until(|| copy.exists(), |exists| *exists);
     tau.write(FILE, "[sidebar]\nwidht = 50\n");
-    terminal.wait_for("config.toml:2: unknown setting `widht`; did you mean `width`?");
+    assert!(terminal.wait_for("config.toml:2: unknown setting `widht`; did you mean `width`?").contains("bad config"));
     terminal.detach();
-    for event in [Sandbox::status as fn(&Sandbox) -> Value, crash, restart] {
+    let restart = |tau: &Sandbox| {
+        tau.stop();
+        tau.start();
+    };
+    for event in [Sandbox::crash, restart] {
         event(&tau);
         assert_eq!(tau.get("config.get")["sidebar"]["width"], 40);
         until_eq(|| tau.get("system.health")["ok"].clone(), json!(false));
@@ -118,16 +123,6 @@ fn the_last_good_settings_stay_through_a_mistake_a_crash_and_a_restart() {
     tau.write(FILE, width(50));
     wait_for_width(&tau, 50);
     assert_eq!(tau.get("system.health")["ok"], true);
-
-    fn crash(tau: &Sandbox) -> Value {
-        tau.crash();
-        tau.status()
-    }
-    fn restart(tau: &Sandbox) -> Value {
-        tau.stop();
-        tau.start();
-        tau.status()
-    }
 }
 
 #[test]

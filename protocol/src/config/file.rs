@@ -82,7 +82,18 @@ impl TomlFile {
     }
 
     fn error(&self, offset: Option<usize>, message: String) -> FileError {
-        FileError { path: self.path.clone(), line: offset.map(|offset| self.line_at(offset)), message }
+        self.error_on(offset.map(|offset| self.line_at(offset)), message)
+    }
+
+    /// An error on a line, which counts from 1.
+    pub fn error_on(&self, line: Option<usize>, mut message: String) -> FileError {
+        // Text that was pasted from a page has such characters, and they look like the right ones.
+        let is_lookalike = |c: &char| !c.is_ascii() && (c.is_whitespace() || "\u{200b}“”‘’".contains(*c));
+        let text = line.and_then(|line| self.text.lines().nth(line - 1)).unwrap_or_default();
+        if let Some(odd) = text.chars().find(is_lookalike) {
+            message += &format!("; the line has an unusual space or quote (U+{:04X}), so retype it", u32::from(odd));
+        }
+        FileError { path: self.path.clone(), line, message }
     }
 
     fn line_at(&self, offset: usize) -> usize {

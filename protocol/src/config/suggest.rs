@@ -34,6 +34,10 @@ pub(super) fn explain(message: &str, line: &str, schema: &Value) -> String {
         let wrong = quoted.next().unwrap_or_default();
         return format!("`{key}` cannot be {wrong:?}{}", suggest(wrong, quoted));
     }
+    // The parser takes a bare word for whichever of true, false, nan and inf starts with its letter.
+    if ["invalid float", "invalid boolean", "string values must be quoted"].iter().any(|it| message.starts_with(it)) {
+        return format!("the value of `{key}` is not a number, true or false; put text in \"straight quotes\"");
+    }
     let Some((found, wanted)) = message.strip_prefix("invalid ").and_then(|rest| rest.rsplit_once(", expected "))
     else {
         return message.to_owned();

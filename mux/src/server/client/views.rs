@@ -95,6 +95,7 @@ impl Server {
                 .inbox_badge()
                 .into_iter()
                 .chain(self.typing_badge(id))
+                .chain(self.config_badge())
                 .chain((others > 0).then(|| Badge::new(format!("{} attached", others + 1), Tone::Muted)))
                 .chain(if with_tabs { self.folded_badges(id) } else { Vec::new() })
                 .collect(),

@@ -11,7 +11,7 @@ use tau_protocol::methods::config::{Get, Reload};
 use tau_protocol::{Done, RpcError};
 
 use super::{Settings, themes};
-use crate::chrome::Tone;
+use crate::chrome::{Badge, Tone};
 use crate::path_watch::PathWatch;
 use crate::server::Server;
 use crate::server::dispatch::{self, Answer, Call};
@@ -61,6 +61,11 @@ impl Server {
             server.reloader.watch = watching.inspect_err(|error| server.cannot_watch(error)).ok();
             let _ = server.reload_config();
         }));
+    }
+
+    /// Stays in the bar after the message about a mistake has gone.
+    pub fn config_badge(&self) -> Option<Badge> {
+        self.has_trouble(PART).then(|| Badge::new("bad config", Tone::Error))
     }
 
     fn cannot_watch(&self, error: &std::io::Error) {

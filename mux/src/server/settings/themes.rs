@@ -18,11 +18,8 @@ pub fn names(config: &Path) -> Vec<String> {
 }
 
 pub fn read(path: &Path) -> Result<Theme, FileError> {
-    Theme::parse(&TomlFile::read(path)?.text).map_err(|error| FileError {
-        path: path.into(),
-        line: Some(error.line),
-        message: error.message,
-    })
+    let file = TomlFile::read(path)?;
+    Theme::parse(&file.text).map_err(|error| file.error_on(Some(error.line), error.message))
 }
 
 /// `None` if there is no theme of this name.
