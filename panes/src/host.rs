@@ -15,6 +15,9 @@ pub struct Host {
     /// Width and height.
     pub cell_pixels: (u16, u16),
     pub dark: bool,
+    /// It has the kitty graphics protocol.
+    #[serde(default)]
+    pub shows_images: bool,
 }
 
 /// xterm's colours, on black.
@@ -25,7 +28,14 @@ impl Default for Host {
             0x00ff00, 0xffff00, 0x5c5cff, 0xff00ff, 0x00ffff, 0xffffff,
         ]
         .map(|hex: u32| Rgb((hex >> 16) as u8, (hex >> 8) as u8, hex as u8));
-        Self { foreground: palette[7], background: palette[0], palette, cell_pixels: (8, 16), dark: true }
+        Self {
+            foreground: palette[7],
+            background: palette[0],
+            palette,
+            cell_pixels: (8, 16),
+            dark: true,
+            shows_images: false,
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod cell;
 mod charset;
 mod event;
+pub mod graphics;
 mod grid;
 pub mod history;
 mod host;

@@ -9,11 +9,13 @@ use crate::scan::WINDOW;
 
 /// A prompt that is redrawn in place repeats its marks; two commands' worth is all a row can mean.
 const MAX_MARKS: usize = 8;
+/// Enough for a row of thumbnails.
+const MAX_IMAGE_MARKS: usize = 64;
 
 /// Rows grow in steps of this many cells, so that short lines stay small and long ones reallocate rarely.
 const GROWTH: usize = 32;
 
-/// What a shell announced with OSC 133.
+/// What a shell announced with OSC 133, or where an image lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum MarkKind {
     PromptStart,
@@ -21,6 +23,11 @@ pub enum MarkKind {
     OutputStart,
     /// With the exit status, if the shell gave one.
     CommandEnd(Option<i32>),
+    /// This row of the placement with this serial begins here.
+    Image {
+        placement: u32,
+        row: u16,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,6 +35,16 @@ pub struct Mark {
     pub kind: MarkKind,
     /// Cells from the start of the row or, for a whole line, of the line.
     pub col: u32,
+}
+
+impl Mark {
+    /// The serial of its placement, if it is an image's.
+    pub fn image(&self) -> Option<u32> {
+        match self.kind {
+            MarkKind::Image { placement, .. } => Some(placement),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -90,10 +107,16 @@ impl Row {
 
     pub fn add_mark(&mut self, mark: Mark) {
         self.marks.retain(|old| *old != mark);
-        if self.marks.len() == MAX_MARKS {
-            self.marks.remove(0);
+        let is_alike = |old: &Mark| old.image().is_some() == mark.image().is_some();
+        let limit = if mark.image().is_some() { MAX_IMAGE_MARKS } else { MAX_MARKS };
+        if self.marks.iter().filter(|old| is_alike(old)).count() == limit {
+            self.marks.remove(self.marks.iter().position(is_alike).unwrap_or_default());
         }
         self.marks.push(mark);
+    }
+
+    pub(crate) fn retain_marks(&mut self, keep: impl Fn(&Mark) -> bool) {
+        self.marks.retain(keep);
     }
 
     /// Whether it shows no text and carries no mark.

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
+use tau_panes::graphics::PLACEHOLDER;
 use tau_panes::{Attributes, Cell, CellFlags, Color, ColorSlot, Link, Row, Style, StyleId, Tables, Terminal};
 
 use super::{Highlight, Layer, glyph};
@@ -124,6 +125,8 @@ impl Composer {
         }
         match cell.character() {
             _ if cell.is_wrap_spacer() => Cell::new(' ', style),
+            // Passed on, it would name an image of the outer terminal's, which may be another pane's.
+            Some(PLACEHOLDER) => Cell::new(' ', style),
             Some(character) if character.is_control() => {
                 Cell::new(char::REPLACEMENT_CHARACTER, style).with_flags(width)
             }
@@ -131,6 +134,9 @@ impl Composer {
             None => {
                 let mut buffer = [0; 4];
                 let text = source.text(&cell, &mut buffer);
+                if text.starts_with(PLACEHOLDER) {
+                    return Cell::new(' ', style);
+                }
                 let text = if text.contains(char::is_control) { glyph::REPLACEMENT } else { text };
                 self.tables.intern_cell(text, style).without_flags(CellFlags::WIDE).with_flags(width)
             }

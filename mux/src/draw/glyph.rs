@@ -37,7 +37,7 @@ pub(super) fn widest(grapheme: &str, width: usize) -> Option<usize> {
 pub(super) fn ascii(character: char) -> char {
     match character {
         ' '..='~' => character,
-        '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{3000}' => ' ',
+        tau_panes::graphics::PLACEHOLDER | '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{3000}' => ' ',
         '─' | '━' | '┄' | '┅' | '┈' | '┉' | '╌' | '╍' | '╴' | '╶' | '╸' | '╺' | '‐'..='―' | '−' => {
             '-'
         }

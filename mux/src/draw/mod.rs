@@ -1,8 +1,10 @@
 //! The compositor: layers go in, and the fewest bytes that bring one outer terminal up to date come out. No I/O.
 
 mod compose;
+mod gallery;
 mod glyph;
 mod layer;
+mod picture;
 mod placement;
 mod repaint;
 mod screen;

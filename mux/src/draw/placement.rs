@@ -94,7 +94,7 @@ impl Placement {
 
 /// One step of a fast hash. For either argument fixed, it is one to one in the other.
 #[inline]
-fn mix(hash: u64, value: u64) -> u64 {
+pub(super) fn mix(hash: u64, value: u64) -> u64 {
     let product = (hash ^ value).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     product ^ product >> 29
 }

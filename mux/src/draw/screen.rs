@@ -1,10 +1,14 @@
 //! What one outer terminal shows now, and the drawing of each frame over it.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use ratatui::layout::Rect;
 use tau_panes::{Cell, Size, StyleId};
 
 use super::compose::{BLANK, Composer, mend};
-use super::placement::{Placement, Source, topmost, uncovered};
+use super::gallery::Gallery;
+use super::picture::Picture;
+use super::placement::{Placement, Source, mix, topmost, uncovered};
 use super::repaint::Repaint;
 use super::scroll::Scroll;
 use super::writer::{Writer, number};
@@ -33,8 +37,11 @@ pub struct Screen {
     features: Drawing,
     composer: Composer,
     writer: Writer,
+    pictures: Vec<Picture>,
+    gallery: Gallery,
     /// Working space, kept so that an echo allocates nothing.
     line: Vec<Cell>,
+    written_rows: Vec<u16>,
     next_stamps: Vec<u64>,
     next_placements: Vec<Placement>,
 }
@@ -52,7 +59,10 @@ impl Screen {
             features: Drawing::PLAIN,
             composer: Composer::new(Drawing::PLAIN),
             writer: Writer::default(),
+            pictures: Vec::new(),
+            gallery: Gallery::default(),
             line: Vec::new(),
+            written_rows: Vec::new(),
             next_stamps: Vec::new(),
             next_placements: Vec::new(),
         }
@@ -74,10 +84,19 @@ impl Screen {
         *self = Self::new(self.size);
     }
 
-    /// The parts of a layer that showed in the last frame: what an image placed in it must be clipped to.
-    pub fn visible_parts(&self, key: u64) -> Vec<Rect> {
-        let index = self.placements.iter().position(|placement| placement.key == key);
-        index.map_or_else(Vec::new, |index| uncovered(&self.placements, index))
+    /// The size of the terminal's cells, at which an image can keep its own size.
+    pub fn set_cell_pixels(&mut self, cell_pixels: Option<(u16, u16)>) {
+        self.gallery.cell_pixels = cell_pixels;
+    }
+
+    /// The terminal could not read the image with this id, so a box takes its place.
+    pub fn refuse_image(&mut self, id: u32) {
+        self.gallery.refuse(id);
+    }
+
+    /// Whether the last frame left images for the next to send.
+    pub fn is_behind(&self) -> bool {
+        self.gallery.is_behind
     }
 
     /// Appends what turns the last frame into this one: nothing if they look the same. The terminal must get all of
@@ -96,10 +115,16 @@ impl Screen {
             self.stamps.fill(STALE);
         }
         self.place(layers);
+        self.find_pictures(layers, capabilities.kitty_graphics);
+        self.written_rows.clear();
         let mut scrolled = false;
         if self.next_stamps != self.stamps {
-            scrolled = self.scroll(out);
+            // Terminals disagree on what scrolling does to images.
+            scrolled = !self.gallery.shows_any() && self.scroll(out);
             self.repaint(layers, out);
+        }
+        if capabilities.kitty_graphics {
+            self.show_pictures(layers, out);
         }
         let cursor = self.choose_cursor(cursor);
         std::mem::swap(&mut self.placements, &mut self.next_placements);
@@ -137,6 +162,35 @@ impl Screen {
             placement.describe(layer, screen, &self.placements);
             placement.stamp(layer, &mut self.next_stamps);
         }
+    }
+
+    fn find_pictures(&mut self, layers: &[Layer], can_show: bool) {
+        let before = std::mem::take(&mut self.pictures);
+        for (placement, layer) in self.next_placements.iter().zip(layers) {
+            match placement.source {
+                Source::Held => self.pictures.extend(before.iter().filter(|old| old.layer == layer.key).cloned()),
+                _ => Picture::find(layer, placement.area, &mut self.pictures),
+            }
+        }
+        for picture in &mut self.pictures {
+            picture.is_boxed = !can_show || picture.lack.is_some() || self.gallery.is_refused(picture);
+            if picture.is_boxed {
+                let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&*picture);
+                let rows = picture.area.top().into()..picture.area.bottom().into();
+                self.next_stamps[rows].iter_mut().for_each(|stamp| *stamp = mix(*stamp, hash));
+            }
+        }
+    }
+
+    fn show_pictures(&mut self, layers: &[Layer], out: &mut Vec<u8>) {
+        let mut parts = Vec::new();
+        for pictures in self.pictures.chunk_by(|one, next| one.layer == next.layer) {
+            let Some(index) = layers.iter().position(|layer| layer.key == pictures[0].layer) else { continue };
+            for area in uncovered(&self.next_placements, index) {
+                parts.extend(pictures.iter().filter(|found| !found.is_boxed).filter_map(|found| found.cut(area)));
+            }
+        }
+        self.gallery.show(&parts, layers, |row| self.written_rows.contains(&row), &mut self.writer, out);
     }
 
     fn scroll(&mut self, out: &mut Vec<u8>) -> bool {
@@ -181,6 +235,9 @@ impl Screen {
                     continue;
                 }
                 self.composer.paint(&mut self.line, cols(placement.area), y, layer, index);
+                for picture in self.pictures.iter().filter(|found| found.is_boxed && found.layer == layer.key) {
+                    picture.draw_box(&mut self.line, y, self.features.utf8);
+                }
                 if let (Source::Held, Some(earlier)) = (placement.source, placement.earlier(&self.placements)) {
                     for kept in uncovered(&self.placements, earlier).into_iter().filter(crosses).map(cols) {
                         self.line[kept.clone()].copy_from_slice(&shown[kept.clone()]);
@@ -189,7 +246,9 @@ impl Screen {
                 }
             }
             let (writer, tables, features) = (&mut self.writer, self.composer.tables(), self.features);
+            let start = out.len();
             Repaint { writer, tables, features, out, row, wanted: &self.line, spoiled_to: 0 }.run(shown);
+            self.written_rows.extend((out.len() > start).then_some(y));
         }
         self.writer.end_frame(out);
         self.composer.collect(&mut self.shown);

@@ -19,6 +19,11 @@ use identity::Tolerance;
 pub use modes::Wanted;
 pub use text::is_control;
 
+/// The ids that we give images on the terminal, away from those that the user's own programs are likely to have used.
+pub const IMAGE_IDS: std::ops::RangeInclusive<u32> = 1_900_000_000..=1_999_999_999;
+/// Deletes the images that show and, where the terminal knows ranges, all with those ids.
+pub const DELETE_IMAGES: &str = "\x1b_Ga=d,q=2,d=A\x1b\\\x1b_Ga=d,q=2,d=R,x=1900000000,y=1999999999\x1b\\";
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Outer {
     capabilities: Capabilities,

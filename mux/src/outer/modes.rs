@@ -71,7 +71,8 @@ impl Outer {
     /// Undoes everything that was or may yet be set on this terminal. Answers to the probe can change it slightly,
     /// so whoever holds a copy should get a new one when [`on_reply`](Self::on_reply) reports a change.
     pub fn restore_sequence(&self) -> String {
-        let mut restore = self.reset();
+        // kitty ends an image that was cut short only at a string terminator.
+        let mut restore = String::from(if self.capabilities.kitty_graphics { "\x1b\\" } else { "" }) + &self.reset();
         if self.tolerance > Tolerance::Console {
             // A terminal with no title stack is left with its default title, not ours.
             restore.extend(["\x1b[?1004l\x1b]2;\x07", POP_TITLE]);
@@ -84,6 +85,9 @@ impl Outer {
             if self.capabilities.drawing.cursor_shapes {
                 restore += "\x1b[0 q";
             }
+        }
+        if self.capabilities.kitty_graphics {
+            restore += super::DELETE_IMAGES;
         }
         // Clearing is for terminals that have no alternate screen.
         restore + "\x1b[?2004l\x1b[?7h\x1b[H\x1b[J\x1b[?1049l\x1b[?25h"

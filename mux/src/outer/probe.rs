@@ -146,6 +146,8 @@ impl Outer {
         if !std::mem::replace(&mut self.probe.asked_strings, true) {
             out.extend_from_slice(ASK_TERMINFO);
             if identity::skips_apc(&self.capabilities) {
+                // A server that died may have left an image half sent, of which the question would be taken as a part.
+                out.extend_from_slice(b"\x1b_Gq=2,m=0\x1b\\");
                 out.extend_from_slice(format!("\x1b_Gi={PROBE_IMAGE},s=1,v=1,a=q,t=d,f=24;AAAA\x1b\\").as_bytes());
             }
             self.end_round(out);

@@ -73,6 +73,11 @@ impl Server {
             ("PI_HYPERLINKS", "1"),
         ];
         env.extend(ours.map(|(name, value)| (name.into(), value.into())));
+        // A pane outlasts the terminal that it began on, and one without images gets a box. Only "off" is respected.
+        let images = env.entry("PI_IMAGE_PROTOCOL".into()).or_default();
+        if !["none", "0"].iter().any(|off| images.eq_ignore_ascii_case(off)) {
+            *images = "kitty".into();
+        }
         env.insert(SOCKET_VARIABLE.into(), self.estate.socket.clone().into());
         if !["LC_ALL", "LC_CTYPE", "LANG"].iter().any(|name| env.contains_key(OsStr::new(name))) {
             env.insert("LANG".into(), if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" }.into());

@@ -89,6 +89,15 @@ impl History {
         Self::new(HistoryLimits::default(), Box::new(MemoryStore::default()))
     }
 
+    /// Images keep their data here too.
+    pub(crate) fn store(&self) -> &dyn BlockStore {
+        &*self.store
+    }
+
+    pub(crate) fn store_mut(&mut self) -> &mut dyn BlockStore {
+        &mut *self.store
+    }
+
     pub fn limits(&self) -> HistoryLimits {
         self.limits
     }

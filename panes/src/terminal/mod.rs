@@ -3,6 +3,7 @@
 mod control;
 mod cursor;
 mod erase;
+mod graphics;
 mod modes;
 mod osc;
 mod params;
@@ -30,6 +31,7 @@ pub use self::read::ReadOptions;
 pub use self::snapshot::SnapshotError;
 use crate::cell::Cell;
 use crate::event::{Directory, Event, Outbox};
+use crate::graphics::Graphics;
 use crate::grid::Grid;
 use crate::history::{History, LineId};
 use crate::host::{ColorOverrides, Host};
@@ -80,6 +82,7 @@ pub struct Terminal {
     directory: Option<Directory>,
     colors: ColorOverrides,
     host: Host,
+    graphics: Graphics,
     /// Counts changes, and stamps the rows they touch.
     clock: u64,
     parser: Parser,
@@ -111,6 +114,7 @@ impl Terminal {
             directory: None,
             colors: ColorOverrides::new(),
             host: Host::default(),
+            graphics: Graphics::default(),
             clock: 0,
             parser: Parser::default(),
             outbox: Outbox::default(),
@@ -231,6 +235,7 @@ impl Terminal {
         self.set_title("");
         self.title_stack.clear();
         self.colors.clear();
+        self.graphics.abandon_upload(self.history.store_mut());
     }
 
     /// The row, stamped as changed.

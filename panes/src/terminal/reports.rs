@@ -26,7 +26,9 @@ impl Terminal {
     /// Sets what colour and size queries answer, and tells a program that asked to hear of changes.
     pub fn set_host(&mut self, host: Host) {
         let old = std::mem::replace(&mut self.host, host);
-        if self.modes.theme_reports && (Host { cell_pixels: host.cell_pixels, ..old }) != host {
+        if self.modes.theme_reports
+            && (Host { cell_pixels: host.cell_pixels, shows_images: host.shows_images, ..old }) != host
+        {
             self.report_status(996, true);
         }
         if old.cell_pixels != host.cell_pixels {

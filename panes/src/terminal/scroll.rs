@@ -96,6 +96,9 @@ impl Terminal {
             if blank != Cell::BLANK {
                 self.fill_row(rows.end - 1, blank);
             }
+            if !self.graphics.overhang.is_empty() {
+                self.extend_images(rows.end - 1);
+            }
         }
     }
 

@@ -110,6 +110,9 @@ impl Terminal {
         }
     }
 
-    /// Every whole APC payload arrives here. No command is supported, so all are dropped.
-    fn application_command(&mut self, _payload: &[u8]) {}
+    fn application_command(&mut self, payload: &[u8]) {
+        if let Some(command) = payload.strip_prefix(b"G") {
+            self.graphics_command(command);
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! The emulator, its history and its input, through the public interface.
 
 mod editing;
+mod graphics;
 mod history;
 mod input_decode;
 mod input_encode;

@@ -67,6 +67,10 @@ impl Frames {
         self.answer_user();
     }
 
+    pub fn refuse_image(&mut self, id: u32) {
+        self.screen.refuse_image(id);
+    }
+
     /// Any number of bells between two frames ring once.
     pub fn ring(&mut self) {
         (self.rings, self.is_stale) = (true, true);
@@ -168,9 +172,13 @@ impl Server {
             frames.screen.resize(state.size);
         }
         let (layers, cursor) = scene.layers(&self.panes, only);
+        frames.screen.set_cell_pixels(state.outer.cell_pixels().or(state.cell_pixels));
         frames.screen.draw(&layers, cursor, state.outer.capabilities(), out);
         if std::mem::take(&mut frames.rings) {
             state.outer.bell(out);
+        }
+        if frames.screen.is_behind() {
+            self.draw_by(id, Instant::now() + FRAME);
         }
         self.flush_client(id);
     }

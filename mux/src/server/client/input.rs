@@ -122,6 +122,11 @@ impl Server {
         let Some(Client { state, frames, .. }) = self.clients.get_mut(&id) else { return };
         let changed = state.outer.on_reply(reply, &mut state.outbox.bytes);
         state.decoder.expect_replies(state.outer.probing());
+        if let Reply::Graphics { id: Some(image), message } = reply
+            && message != "OK"
+        {
+            frames.refuse_image(*image);
+        }
         frames.changed();
         if changed {
             frames.chrome_changed();

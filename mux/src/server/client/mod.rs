@@ -73,6 +73,7 @@ impl ClientState {
             background: colors.background.unwrap_or(base.background),
             palette: std::array::from_fn(|index| colors.palette[index].unwrap_or(base.palette[index])),
             cell_pixels: self.outer.cell_pixels().or(self.cell_pixels).unwrap_or(base.cell_pixels),
+            shows_images: self.outer.capabilities().kitty_graphics,
             dark: colors.dark.unwrap_or(base.dark),
         }
     }

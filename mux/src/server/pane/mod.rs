@@ -1,6 +1,7 @@
 //! The live half of a surface: its PTY, its emulator, and the memory in which that outlives the server.
 
 mod backlog;
+mod images;
 mod input;
 mod memory;
 mod output;

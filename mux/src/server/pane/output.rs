@@ -156,6 +156,7 @@ impl Server {
         self.check_waits(id, true);
         self.history_changed(id);
         self.note_activity();
+        self.limit_images(id);
         let Some(pane) = self.panes.get_mut(&id) else { return };
         let is_busy = pane.last_output.elapsed() < TICK;
         pane.tick = is_busy.then(|| self.reactor.after(TICK, move |server| server.tick(id)));

@@ -1,6 +1,7 @@
 //! The user's terminal: a real command on a PTY, rendered by an independent emulator.
 
 mod emulator;
+mod kitty;
 mod pty;
 
 use std::fs::File;
@@ -24,18 +25,21 @@ pub struct TerminalOptions<'a> {
     pub command: &'a str,
     pub size: (u16, u16),
     pub kitty_keyboard: bool,
+    /// Show images, as letters on [`Terminal::screen`].
+    pub kitty_graphics: bool,
     /// Without this, answers to queries are held for [`Terminal::take_answers`].
     pub answers: bool,
 }
 
 impl Default for TerminalOptions<'_> {
     fn default() -> Self {
-        Self { command: "tau", size: (80, 24), kitty_keyboard: true, answers: true }
+        Self { command: "tau", size: (80, 24), kitty_keyboard: true, kitty_graphics: false, answers: true }
     }
 }
 
 struct State {
     emulator: Emulator,
+    kitty: Option<kitty::Kitty>,
     received: Vec<u8>,
     held_answers: String,
 }
@@ -88,7 +92,8 @@ impl Sandbox {
         let (child, master, slave) = pty::spawn(self.command(options.command), options.size);
         rustix::io::ioctl_fionbio(&master, true).unwrap();
         let emulator = Emulator::new(options.size, options.kitty_keyboard);
-        let state = Arc::new(Mutex::new(State { emulator, received: Vec::new(), held_answers: String::new() }));
+        let kitty = options.kitty_graphics.then(Default::default);
+        let state = Arc::new(Mutex::new(State { emulator, kitty, received: Vec::new(), held_answers: String::new() }));
         let mut terminal =
             Terminal { child, master: master.into(), slave, state, answers: options.answers, reader: None };
         terminal.resume();
@@ -119,7 +124,11 @@ fn read_until_told(mut master: &File, told: &UnixStream, state: &Mutex<State>, a
         let length = master.read(&mut buffer).unwrap_or(0);
         let mut state = state.lock().unwrap_or_else(PoisonError::into_inner);
         state.received.extend_from_slice(&buffer[..length]);
-        match state.emulator.feed(&buffer[..length]) {
+        let answer = match &mut *state {
+            State { emulator, kitty: Some(kitty), .. } => kitty.feed(emulator, &buffer[..length]),
+            State { emulator, .. } => emulator.feed(&buffer[..length]),
+        };
+        match answer {
             answer if answers => write(master, answer.as_bytes()),
             answer => state.held_answers += &answer,
         }
@@ -178,7 +187,14 @@ impl Terminal {
     }
 
     pub fn screen(&self) -> Screen {
-        self.state().emulator.screen()
+        let state = self.state();
+        let Some(kitty) = &state.kitty else { return state.emulator.screen() };
+        assert_eq!(kitty.faults, [""; 0]);
+        kitty.cover(state.emulator.screen())
+    }
+
+    pub fn images_held(&self) -> usize {
+        self.state().kitty.as_ref().unwrap().images.len()
     }
 
     /// A cell with its style. Columns and rows count from 0.
