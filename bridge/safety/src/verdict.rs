@@ -4,6 +4,9 @@ use std::fmt;
 
 use serde::Serialize;
 
+/// How much of a command a reason quotes.
+pub const SHOWN_BYTES: usize = 120;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Decision {
@@ -22,6 +25,10 @@ pub struct Verdict {
 }
 
 impl Verdict {
+    pub(crate) fn from_reasons(reasons: Vec<Reason>) -> Self {
+        Self { decision: if reasons.is_empty() { Decision::Harmless } else { Decision::Ask }, reasons }
+    }
+
     pub fn is_harmless(&self) -> bool {
         self.decision == Decision::Harmless
     }
@@ -33,6 +40,26 @@ pub struct Reason {
     /// The command at fault, shortened and with control characters escaped. Empty for the line as a whole.
     pub command: String,
     pub why: String,
+}
+
+impl Reason {
+    pub(crate) fn new(command: &str, why: &str) -> Self {
+        let shown = &command[..command.floor_char_boundary(SHOWN_BYTES)];
+        let ellipsis = if shown.len() < command.len() { "…" } else { "" };
+        Self { command: printable(shown) + ellipsis, why: printable(why) }
+    }
+}
+
+fn printable(text: &str) -> String {
+    let mut shown = String::new();
+    for c in text.chars() {
+        match c {
+            _ if crate::text::is_unknown(c) => shown.push('…'),
+            _ if c.is_control() => shown.extend(c.escape_default()),
+            _ => shown.push(c),
+        }
+    }
+    shown
 }
 
 impl fmt::Display for Reason {

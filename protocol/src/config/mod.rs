@@ -8,6 +8,7 @@ mod history;
 mod keys;
 mod notifications;
 mod plugins;
+mod safety;
 mod shell;
 mod sidebar;
 mod suggest;
@@ -25,6 +26,7 @@ pub use history::History;
 pub use keys::Keys;
 pub use notifications::Notifications;
 pub use plugins::Plugin;
+pub use safety::{Safety, SafetyMode};
 pub use shell::Shell;
 pub use sidebar::{Sidebar, SidebarShown};
 pub use suggest::suggest;
@@ -40,6 +42,7 @@ pub struct Config {
     pub theme: Theme,
     pub sidebar: Sidebar,
     pub notifications: Notifications,
+    pub safety: Safety,
     /// Services of your own, a table each: `[plugins.NAME]`.
     #[serde(deserialize_with = "plugins::checked")]
     pub plugins: BTreeMap<String, Plugin>,

@@ -10,6 +10,7 @@ mod pane;
 mod plan;
 mod process;
 mod project;
+mod safety;
 mod server;
 mod services;
 mod sidebar;
@@ -32,6 +33,7 @@ pub const GROUPS: &[Group] = &[
     project::GROUP,
     action::GROUP,
     services::GROUP,
+    safety::GROUP,
     server::GROUP,
     manual::GROUP,
 ];

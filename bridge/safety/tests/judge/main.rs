@@ -1,0 +1,5 @@
+//! Commands here are only ever judged, never run.
+
+mod corpus;
+mod limits;
+mod settings;

@@ -1,0 +1,97 @@
+//! `[safety]`
+
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{FileError, TomlFile};
+
+/// Which of an agent's commands need your approval. See [safety](safety.md).
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Safety {
+    /// Ask about no command, the risky ones, or all.
+    pub mode: SafetyMode,
+    /// Commands that are not asked about, such as `rm -rf node_modules`.
+    pub allow: Vec<String>,
+    /// Commands that are blocked without asking, in every mode, such as `git push`.
+    pub deny: Vec<String>,
+    /// How long an approval waits before it counts as refused. With 0, as long as it takes.
+    pub approval_timeout_ms: u64,
+}
+
+/// From the loosest to the strictest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum SafetyMode {
+    Off,
+    #[default]
+    ConfirmRisky,
+    ConfirmAll,
+}
+
+/// A project's `.tau/safety.toml`: the settings that can only tighten.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+struct ProjectSafety {
+    mode: Option<SafetyMode>,
+    deny: Vec<String>,
+}
+
+impl Safety {
+    /// Whether some command would run with less oversight than under `before`. A timeout only ever refuses.
+    pub fn loosens(&self, before: &Self) -> bool {
+        self.mode < before.mode
+            || self.allow.iter().any(|entry| !before.allow.contains(entry))
+            || before.deny.iter().any(|entry| !self.deny.contains(entry))
+    }
+
+    /// These settings, tightened by each `.tau/safety.toml` in `directory` and above it.
+    pub fn in_project(mut self, directory: &Path) -> Result<Self, FileError> {
+        for path in directory.ancestors().map(|folder| folder.join(".tau/safety.toml")).filter(|path| path.is_file()) {
+            let project: ProjectSafety = TomlFile::read(&path)?.parse()?;
+            self.mode = self.mode.max(project.mode.unwrap_or(SafetyMode::Off));
+            self.deny.extend(project.deny);
+        }
+        Ok(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn a_lower_mode_a_new_allowance_or_a_lost_denial_loosens() {
+        let before = Safety { allow: vec!["a".into()], deny: vec!["d".into()], ..Safety::default() };
+        let loosens = |change: fn(&mut Safety)| {
+            let mut after = before.clone();
+            change(&mut after);
+            after.loosens(&before)
+        };
+        assert!(loosens(|after| after.mode = SafetyMode::Off));
+        assert!(loosens(|after| after.allow.push("b".into())));
+        assert!(loosens(|after| after.deny.clear()));
+        assert!(!loosens(|after| after.mode = SafetyMode::ConfirmAll));
+        assert!(!loosens(|after| after.allow.clear()));
+        assert!(!loosens(|after| after.deny.push("e".into())));
+        assert!(!loosens(|after| after.approval_timeout_ms = 5));
+    }
+
+    #[test]
+    fn a_project_can_only_tighten() {
+        let project = tempfile::tempdir().unwrap();
+        fs::create_dir(project.path().join(".tau")).unwrap();
+        let with = |text| {
+            fs::write(project.path().join(".tau/safety.toml"), text).unwrap();
+            Safety::default().in_project(&project.path().join("src"))
+        };
+        assert_eq!(with("mode = 'off'").unwrap(), Safety::default());
+        assert!(with("allow = ['rm ...']").unwrap_err().to_string().contains("allow"));
+        let strict = with("mode = 'confirmAll'\ndeny = ['git push']").unwrap();
+        assert_eq!((strict.mode, strict.deny), (SafetyMode::ConfirmAll, vec!["git push".to_owned()]));
+    }
+}
