@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::de::value::{Error, StrDeserializer};
 use serde::{Deserialize, Serialize};
 
+use crate::methods::agent::AgentState;
 use crate::methods::notification::Notification;
 use crate::methods::plan::Plan;
 use crate::methods::question::{Question, Resolution};
@@ -97,6 +98,10 @@ events! {
     "question.asked" QuestionAsked { question: Box<Question> }
     /// A question was answered, refused or withdrawn.
     "question.resolved" QuestionResolved { surface_id: Option<SurfaceId>, resolution: Resolution }
+    /// A surface has a new agent, or its agent a new state.
+    "agent.state" AgentState { surface_id: SurfaceId, agent: String, state: AgentState, message: Option<String> }
+    /// A surface no longer has an agent.
+    "agent.gone" AgentGone { surface_id: SurfaceId }
     /// A terminal attached.
     "client.attached" ClientAttached { pid: u32 }
     /// A terminal detached.
@@ -118,6 +123,8 @@ impl Event {
             | Self::SurfaceTitle { surface_id, .. }
             | Self::SurfaceDirectory { surface_id, .. }
             | Self::SurfaceResized { surface_id, .. }
+            | Self::AgentState { surface_id, .. }
+            | Self::AgentGone { surface_id }
             | Self::Bell { surface_id } => Some(surface_id),
             Self::Status { surface_id, .. }
             | Self::Progress { surface_id, .. }

@@ -68,7 +68,7 @@ fn the_doctor_asks_the_terminal_and_leaves_it_as_it_was() {
     let mut tau = Sandbox::new();
     tau.set_env("COLORTERM", "");
     for (kitty_keyboard, finding) in [(true, "ok     kitty keyboard"), (false, "lacks  kitty keyboard")] {
-        let options = TerminalOptions { command: "tau doctor", size: (140, 40), kitty_keyboard, answers: true };
+        let options = TerminalOptions { command: "tau doctor", size: (140, 40), kitty_keyboard, ..Default::default() };
         let mut terminal = tau.terminal(options);
         assert_eq!(terminal.wait_for_exit(), Some(0));
         let screen = terminal.screen();

@@ -23,6 +23,7 @@ mod projects;
 mod questions;
 mod reading;
 mod reboot;
+mod running;
 mod services;
 mod soak;
 mod spawning;

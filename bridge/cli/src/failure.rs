@@ -39,6 +39,14 @@ impl Failure {
         Self { status, message: String::new() }
     }
 
+    pub fn is_silent(&self) -> bool {
+        self.message.is_empty()
+    }
+
+    pub fn with_status(self, status: u8) -> Self {
+        Self { status, ..self }
+    }
+
     pub fn report(self) -> ExitCode {
         for line in self.message.trim_end().lines() {
             // With standard error closed there is nobody left to tell.

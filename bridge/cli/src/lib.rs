@@ -42,7 +42,7 @@ fn run(mut words: Vec<OsString>) -> Outcome {
             match verb.standalone().try_get_matches_from(words) {
                 Ok(mut matches) => (verb.run)(&mut Session::new(&matches), &mut matches),
                 Err(help) if !help.use_stderr() => output::print(help.to_string().trim_end()),
-                Err(error) => Err(error.into()),
+                Err(error) => Err(Failure::from(error).with_status(verb.usage_status)),
             }
         }
     }

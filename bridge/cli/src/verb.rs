@@ -17,6 +17,8 @@ pub struct Verb {
     pub summary: &'static str,
     /// Whole command lines.
     pub examples: &'static [&'static str],
+    /// The exit status for wrong usage.
+    pub(crate) usage_status: u8,
     pub(crate) add_args: fn(Command) -> Command,
     pub(crate) run: fn(&mut Session, &mut ArgMatches) -> Outcome,
 }
@@ -29,6 +31,7 @@ macro_rules! verb {
             aliases: &[],
             summary: $summary,
             examples: &[],
+            usage_status: 1,
             add_args: |command| $crate::verb::add_args_of($run, command),
             run: |session, matches| $run(session, clap::FromArgMatches::from_arg_matches_mut(matches)?),
         }
@@ -47,6 +50,10 @@ impl Verb {
 
     pub(crate) const fn examples(self, examples: &'static [&'static str]) -> Self {
         Self { examples, ..self }
+    }
+
+    pub(crate) const fn failing_with(self, usage_status: u8) -> Self {
+        Self { usage_status, ..self }
     }
 
     /// The verb as a subcommand of the whole tree.

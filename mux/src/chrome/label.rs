@@ -25,14 +25,22 @@ impl Badge {
 pub enum Mark {
     #[default]
     None,
+    Working,
     Activity,
+    Done,
     Bell,
+    Failed,
+    Blocked,
 }
 
 impl Mark {
-    pub(super) fn badge(self) -> Option<Badge> {
+    pub fn badge(self) -> Option<Badge> {
         match self {
             Self::None => None,
+            Self::Working => Some(Badge::new("◐", Tone::Info)),
+            Self::Done => Some(Badge::new("✓", Tone::Ok)),
+            Self::Failed => Some(Badge::new("✗", Tone::Error)),
+            Self::Blocked => Some(Badge::new("?", Tone::Warn)),
             Self::Activity => Some(Badge::new("•", Tone::Info)),
             Self::Bell => Some(Badge::new("!", Tone::Warn)),
         }

@@ -88,7 +88,9 @@ impl Server {
         let (call, outcome) = match request {
             Ok(mut request) => {
                 let call = Call { connection, reply_to: request.reply_to.take(), batch, claimed: request.caller };
+                self.agents.calling = Some(connection);
                 let outcome = self.start_method(&request, &call);
+                self.agents.calling = None;
                 (call, outcome)
             }
             Err(Rejected { reply_to, error }) => {

@@ -81,6 +81,8 @@ impl Server {
         self.save_for_good(reason);
         self.dismiss_clients("server stopped");
         self.cancel_waits();
+        self.cancel_agent_calls(None);
+        self.cancel_runs(None);
         self.withdraw_all_questions();
         self.cancel_forwarded_calls();
         // The socket goes before the answer does, so whoever asked can start another server at once.

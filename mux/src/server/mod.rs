@@ -4,6 +4,7 @@
 //! records the change, sends the replies and draws, in that order, so nothing is acknowledged before it is recorded.
 
 pub mod actions;
+mod agents;
 mod board;
 mod client;
 mod connection;
@@ -28,6 +29,7 @@ mod recovery;
 mod saved;
 mod services;
 pub mod settings;
+mod shells;
 mod surfaces;
 mod synchronized;
 mod upgrade;
@@ -80,6 +82,8 @@ pub struct Server {
     board: board::Board,
     surveyor: metadata::Surveyor,
     waits: waits::Waits,
+    agents: agents::Agents,
+    runs: shells::Runs,
     questions: questions::Questions,
     services: services::Services,
     settings: settings::Settings,
@@ -124,6 +128,8 @@ async fn serve(estate: Estate, mut files: Files) -> Result<()> {
             board: Default::default(),
             surveyor: Default::default(),
             waits: Default::default(),
+            agents: Default::default(),
+            runs: Default::default(),
             questions: Default::default(),
             settings,
             reloader: Default::default(),
@@ -168,6 +174,7 @@ impl Server {
         self.journal.stage(MODEL, &mut self.model);
         self.record_board();
         self.stage_services();
+        self.journal.stage(agents::SECTION, &mut self.agents.recorded);
         self.journal.commit();
     }
 
@@ -176,6 +183,8 @@ impl Server {
         self.board_connection_closed(id);
         self.abandon_looks(id);
         self.abandon_waits(id);
+        self.cancel_agent_calls(Some(id));
+        self.cancel_runs(Some(id));
         self.withdraw_questions_on(id);
         self.services_lose(id);
     }

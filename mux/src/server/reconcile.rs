@@ -77,6 +77,9 @@ impl Server {
             let mut report = Vec::new();
             encode_focus(pane.has_focus, &pane.terminal.input_modes(), &mut report);
             let _ = self.write_to_pane(id, &report);
+            if focused.contains(&id) {
+                self.see_agent(id);
+            }
         }
     }
 }

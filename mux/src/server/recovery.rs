@@ -85,6 +85,7 @@ impl Server {
             self.report_trouble("layout", Tone::Error, "the server kept failing, so each pane now has a workspace");
         }
         self.model = self.journal.load(MODEL).context("cannot read the layout")?;
+        self.agents.recorded = self.journal.load(super::agents::SECTION).context("cannot read the agents' states")?;
         self.board = super::board::Board::load(&self.journal).context("cannot read the sidebar")?;
         Ok(())
     }

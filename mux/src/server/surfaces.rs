@@ -89,7 +89,7 @@ impl Server {
         let (mut env, token) = (self.pane_environment(program.env.take()), resume::new_token());
         env.insert(resume::TOKEN_VARIABLE.into(), token.clone().into());
         env.insert("HT_WORKSPACE_ID".into(), workspace.to_string().into());
-        let launch = Launch {
+        let mut launch = Launch {
             argv: program.argv.iter().map(OsString::from).collect(),
             login: program.shell,
             env: env.into_iter().collect(),
@@ -97,6 +97,9 @@ impl Server {
             size,
             id: program.id,
         };
+        if program.shell && self.settings.config.shell.marks {
+            super::shells::add_marks(&mut launch, &tau_protocol::paths::state_dir(&self.estate.socket).join("shell"));
+        }
         let failed = |cause: std::io::Error| RpcError::spawn_failed(cause.to_string());
         let (Message::Spawned { id, pid }, pty) = self.keeper.ask(&Request::Spawn(launch), None).map_err(failed)?
         else {
@@ -212,6 +215,8 @@ impl Server {
         self.model.exits.truncate(REMEMBERED_EXITS);
         self.emit(Event::SurfaceExited { surface_id: id, exit });
         self.end_waits(id);
+        self.end_agent_surface(id);
+        self.end_run(id);
         if !keep {
             self.discard_surface(id);
         }
@@ -239,6 +244,8 @@ impl Server {
     pub fn remove_surface(&mut self, id: SurfaceId) {
         let Some(surface) = self.model.surfaces.remove(&id) else { return };
         self.end_waits(id);
+        self.end_agent_surface(id);
+        self.end_run(id);
         self.withdraw_questions_of(id);
         self.emit(Event::SurfaceClosed { surface_id: id, workspace_id: surface.workspace });
         if !surface.background {

@@ -43,6 +43,8 @@ pub struct Handover {
     panes: Vec<(SurfaceId, bool)>,
     waits: Vec<CarriedWait>,
     looks: Vec<super::metadata::Asked>,
+    agent_calls: Vec<super::agents::CarriedCall>,
+    runs: Vec<super::shells::CarriedRun>,
     questions: super::questions::Carried,
     services: BTreeMap<String, CarriedService>,
 }
@@ -106,6 +108,8 @@ impl Server {
             "panes": self.panes.iter().map(|(id, pane)| (id, pane.has_focus)).collect::<Vec<_>>(),
             "waits": self.carry_waits(),
             "looks": self.carry_looks(),
+            "agent_calls": self.carry_agent_calls(),
+            "runs": self.runs.carry(),
             "questions": self.carry_questions(),
             "services": self.carry_services(),
         });
@@ -142,6 +146,8 @@ impl Server {
         for wait in handover.waits {
             self.resume_wait(wait);
         }
+        handover.agent_calls.into_iter().for_each(|call| self.resume_agent_call(call));
+        handover.runs.into_iter().for_each(|run| self.resume_run(run));
         log!("upgraded to version {}", tau_protocol::VERSION);
         // The keeper answers once it has been replaced too.
         let _ = self.keeper.ask(&Request::Ready, None);

@@ -3,6 +3,7 @@
 //! To add a section, give it a file here and a field in [`Config`]. Its struct takes
 //! `#[serde(default, deny_unknown_fields)]`, and its doc comments become the schema and the reference.
 
+mod agents;
 mod file;
 mod history;
 mod keys;
@@ -21,6 +22,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use agents::{Agent, AgentRule};
 pub use file::{FileError, TomlFile, names_in};
 pub use history::History;
 pub use keys::Keys;
@@ -43,6 +45,8 @@ pub struct Config {
     pub sidebar: Sidebar,
     pub notifications: Notifications,
     pub safety: Safety,
+    /// Agents of your own, and more rules for the built-in ones, a table each: `[agents.NAME]`.
+    pub agents: BTreeMap<String, Agent>,
     /// Services of your own, a table each: `[plugins.NAME]`.
     #[serde(deserialize_with = "plugins::checked")]
     pub plugins: BTreeMap<String, Plugin>,

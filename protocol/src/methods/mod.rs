@@ -46,6 +46,7 @@ pub mod pane;
 pub mod plan;
 pub mod process;
 pub mod question;
+pub mod run;
 pub mod service;
 pub mod sidebar;
 pub mod surface;
@@ -93,6 +94,14 @@ macro_rules! for_each_method {
             $crate::methods::surface::SendKey,
             $crate::methods::surface::ReadText,
             $crate::methods::surface::Wait,
+            $crate::methods::run::RunLine,
+
+            $crate::methods::agent::Report,
+            $crate::methods::agent::List,
+            $crate::methods::agent::Explain,
+            $crate::methods::agent::Launch,
+            $crate::methods::agent::Prompt,
+            $crate::methods::agent::Wait,
 
             $crate::methods::arrange::Attach,
             $crate::methods::arrange::Background,

@@ -135,3 +135,9 @@ impl<'a> Deref for Puppet<'a> {
         &self.pane
     }
 }
+
+impl std::fmt::Display for Puppet<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.pane.fmt(formatter)
+    }
+}

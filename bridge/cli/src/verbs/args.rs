@@ -1,6 +1,7 @@
 //! Arguments that several verbs share.
 
-use std::path;
+use std::collections::BTreeMap;
+use std::{env, path};
 
 use clap::Args;
 use tau_protocol::SurfaceId;
@@ -20,6 +21,11 @@ pub struct FocusedSurface {
     /// The surface; by default the focused one
     #[arg(long, value_name = "S")]
     pub surface: Option<SurfaceId>,
+}
+
+/// Ours, for a program that the server starts. JSON cannot carry a variable that is not UTF-8.
+pub fn environment() -> BTreeMap<String, String> {
+    env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok())).collect()
 }
 
 /// Parses a path for the server, whose working directory is not ours.

@@ -1,6 +1,7 @@
 //! The verb table: a file for each area, in the order of the help.
 
 mod action;
+mod agent;
 mod args;
 mod arrange;
 mod ask;
@@ -10,6 +11,7 @@ mod pane;
 mod plan;
 mod process;
 mod project;
+mod run;
 mod safety;
 mod server;
 mod services;
@@ -17,6 +19,7 @@ mod sidebar;
 mod watch;
 mod widget;
 mod workspace;
+mod worktree;
 
 use crate::verb::{Group, Verb};
 
@@ -28,6 +31,7 @@ pub const GROUPS: &[Group] = &[
     input::GROUP,
     watch::GROUP,
     process::GROUP,
+    agent::GROUP,
     sidebar::GROUP,
     ask::GROUP,
     project::GROUP,

@@ -1,12 +1,10 @@
 //! Verbs that open, arrange and close surfaces.
 
-use std::env;
-
 use clap::Args;
 use tau_protocol::methods::{pane, surface};
 use tau_protocol::{Direction, Placement, Size, SurfaceId, WorkspaceId};
 
-use super::args::{FocusedSurface, NoArgs, OwnSurface, absolute_path, ratio};
+use super::args::{FocusedSurface, NoArgs, OwnSurface, absolute_path, environment, ratio};
 use crate::failure::Outcome;
 use crate::session::Session;
 use crate::verb::{Group, verb};
@@ -112,12 +110,10 @@ struct Spawn {
 }
 
 fn spawn(session: &mut Session, args: Spawn) -> Outcome {
-    // JSON cannot carry a variable that is not UTF-8.
-    let env = env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
     let params = surface::Spawn {
         argv: args.argv,
         cwd: Some(args.cwd),
-        env: Some(env.collect()),
+        env: Some(environment()),
         placement: match (args.background, args.float) {
             (true, _) => Placement::Background,
             (_, true) => Placement::Float,

@@ -1,6 +1,7 @@
 //! Verbs that read surfaces and wait for them.
 
 use clap::{ArgGroup, Args};
+use tau_protocol::methods::agent::{self, AgentState};
 use tau_protocol::methods::events::Subscribe;
 use tau_protocol::methods::surface::{self, Exit, ReadText};
 use tau_protocol::{Client, EventKind, SurfaceId};
@@ -17,10 +18,12 @@ pub const GROUP: Group = Group {
         verb!("read-screen", read_screen, "Print a surface's text")
             .aliases(&["capture-pane"])
             .examples(&["ht read-screen --lines 20", "ht read-screen --surface surface:2 --scrollback --join"]),
-        verb!("wait", wait, "Wait for a surface's text, silence or exit").examples(&[
+        verb!("wait", wait, "Wait for a surface's text, silence, exit or agent").examples(&[
             "ht wait --surface surface:2 --exit",
+            "ht wait --surface surface:2 --state idle,blocked",
             "ht wait --surface surface:2 --new --regex '^(PASS|FAIL)' --timeout-ms 60000",
         ]),
+        super::run::VERB,
         verb!("events", events, "Print events as they happen, one JSON object a line")
             .examples(&["ht events --kind surface.exited,bell"]),
     ],
@@ -65,15 +68,22 @@ struct Wait {
     /// Until there has been no output for this long
     #[arg(long, group = "condition", value_name = "MS")]
     quiet: Option<u64>,
+    /// Until its agent is working, blocked, done, idle or failed; prints which
+    #[arg(long, group = "condition", value_delimiter = ',')]
+    state: Vec<AgentState>,
     /// Match later output only, not what is on the screen
-    #[arg(long, conflicts_with_all = ["exit", "quiet"])]
+    #[arg(long, conflicts_with_all = ["exit", "quiet", "state"])]
     new: bool,
     /// Give up after this long, with exit status 2
     #[arg(long, value_name = "MS")]
     timeout_ms: Option<u64>,
 }
 
-fn wait(session: &mut Session, Wait { target, exit, text, regex, quiet, new, timeout_ms }: Wait) -> Outcome {
+fn wait(session: &mut Session, Wait { target, exit, text, regex, quiet, state, new, timeout_ms }: Wait) -> Outcome {
+    if !state.is_empty() {
+        let params = agent::Wait { surface_id: target.surface, states: state, turn: None, timeout_ms };
+        return session.show_as(&params, |info| info.state.to_string());
+    }
     let params = surface::Wait {
         surface_id: target.surface,
         exit,

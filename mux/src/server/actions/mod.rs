@@ -43,6 +43,7 @@ pub const GROUPS: &[Group] = &[
     placing::GROUP,
     workspaces::GROUP,
     sidebar::GROUP,
+    super::agents::GROUP,
     super::questions::GROUP,
     session::GROUP,
 ];

@@ -56,6 +56,7 @@ impl Server {
             .chain(asks)
             .chain(alone)
             .chain(self.synchronized_badge(id))
+            .chain(self.agent_badge(id))
             .chain(self.exit_badge(id))
             .collect()
     }
@@ -94,6 +95,7 @@ impl Server {
             badges: self
                 .inbox_badge()
                 .into_iter()
+                .chain(self.waiting_badge())
                 .chain(self.typing_badge(id))
                 .chain(self.config_badge())
                 .chain((others > 0).then(|| Badge::new(format!("{} attached", others + 1), Tone::Muted)))

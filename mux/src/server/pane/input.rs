@@ -3,7 +3,7 @@
 use std::io;
 use std::time::Instant;
 
-use tau_panes::input::{KeyEvent, PasteWriter, encode_key};
+use tau_panes::input::{Key, KeyCode, KeyEvent, Modifiers, PasteWriter, encode_key};
 use tau_protocol::{RpcError, SurfaceId};
 
 use super::{Backlog, ECHO_READS};
@@ -18,6 +18,10 @@ use crate::server::reactor::Flow;
 pub const MAX_INPUT_BYTES: usize = 64 << 20;
 /// A program that asks questions and never reads the answers gets no more of them past this.
 const MAX_UNREAD_REPLY_BYTES: usize = 1 << 20;
+/// Enter, and Ctrl+C, D, U and Z, after which a shell's line is empty.
+const LINE_ENDINGS: &[u8] = b"\r\n\x03\x04\x15\x1a";
+/// Ctrl+L.
+const REDRAW_LINE: &[u8] = b"\x0c";
 
 impl Server {
     /// Input from a person or a script.
@@ -25,7 +29,11 @@ impl Server {
         if self.model.surface(id)?.exit.is_some() {
             return Err(RpcError::invalid_params(format!("the program in {id} has ended")));
         }
+        self.check_typist(id)?;
         let pane = self.pane_mut(id)?;
+        if !bytes.is_empty() && bytes != REDRAW_LINE {
+            pane.has_open_line = !pane.terminal.is_alternate() && !LINE_ENDINGS.contains(&bytes[bytes.len() - 1]);
+        }
         (pane.last_input, pane.echo_reads) = (Some(Instant::now()), ECHO_READS);
         self.write_to_pane(id, bytes)
     }
@@ -35,6 +43,10 @@ impl Server {
         let (modes, mut bytes) = (self.pane(id)?.terminal.input_modes(), Vec::new());
         keys.into_iter().for_each(|key| encode_key(key, &modes, &mut bytes));
         self.type_into(id, &bytes)
+    }
+
+    pub fn press_enter(&mut self, id: SurfaceId) -> Result<()> {
+        self.press_keys(id, [&Key { code: KeyCode::Enter, modifiers: Modifiers::empty() }.into()])
     }
 
     /// Queues a whole paste at once, so that nothing lands between its brackets.

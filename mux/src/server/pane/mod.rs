@@ -29,6 +29,7 @@ use crate::keeper::estate::FileName;
 pub use backlog::Backlog;
 pub use input::MAX_INPUT_BYTES;
 use memory::PaneMemory;
+pub use process::program_name;
 
 /// How many reads after a key are drawn at once: its echo, and the program's answer, which may come in pieces.
 const ECHO_READS: u8 = 3;
@@ -40,6 +41,8 @@ pub struct Pane {
     pub has_focus: bool,
     pub last_output: Instant,
     pub last_input: Option<Instant>,
+    /// The last input left a line unfinished.
+    pub has_open_line: bool,
     /// When a draw first found it in the middle of a synchronized frame.
     pub held_since: Option<Instant>,
     pty: Rc<OwnedFd>,
@@ -65,6 +68,7 @@ impl Pane {
             has_focus: false,
             last_output: Instant::now(),
             last_input: None,
+            has_open_line: false,
             held_since: None,
             pty: Rc::new(pty),
             memory,

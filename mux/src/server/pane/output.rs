@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
-use tau_panes::Event as Said;
+use tau_panes::{Event as Said, MarkKind};
 use tau_protocol::{Event, SurfaceId};
 
 use super::resume;
 use crate::chrome::Tone;
-use crate::server::Server;
 use crate::server::reactor::Flow;
+use crate::server::{Server, agents};
 
 /// How often a busy pane is looked at, and how long it must be silent to count as quiet.
 const TICK: Duration = Duration::from_millis(250);
@@ -68,7 +68,11 @@ impl Server {
         }
         let pane = self.panes.get_mut(&id).ok_or(Errno::BADF)?;
         let length = pane.memory.read_from(&pane.pty)?;
+        if let Some(capture) = self.runs.capture(id) {
+            capture.feed(pane.memory.unparsed());
+        }
         self.parse_pane(id);
+        self.check_run(id);
         self.check_waits(id, length < SHORT_READ);
         Ok(length)
     }
@@ -117,6 +121,7 @@ impl Server {
     fn hear_pane(&mut self, id: SurfaceId, said: Said) {
         match said {
             Said::Title => {
+                self.hear_title(id);
                 self.emit(Event::SurfaceTitle { surface_id: id, title: self.title(id).to_owned() });
                 self.chrome_changed();
             }
@@ -129,6 +134,8 @@ impl Server {
                 }
             }
             Said::Osc { code: code @ (9 | 99 | 777), payload } => self.hear_notification(id, code, &payload),
+            Said::Osc { code: agents::OSC, payload } => self.hear_agent(id, &payload),
+            Said::Mark { kind: MarkKind::PromptStart, .. } => self.hear_prompt(id),
             Said::Osc { code: resume::OSC, payload } => self.note_resume(id, &payload),
             Said::Mark { .. } | Said::Osc { .. } => {}
         }
@@ -153,6 +160,8 @@ impl Server {
     /// Looks at a pane that has had output. Once it is quiet, it gives back memory and no timer runs for it.
     fn tick(&mut self, id: SurfaceId) {
         self.inspect_pane(id);
+        self.look_at_agent(id);
+        self.check_abandoned_run(id);
         self.check_waits(id, true);
         self.history_changed(id);
         self.note_activity();

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use rustix::termios::LocalModes;
 use tau_protocol::methods::surface::Exit;
 use tau_protocol::{Event, SurfaceId};
 
@@ -20,6 +21,11 @@ impl Pane {
         rustix::termios::tcgetpgrp(&self.pty).ok().map(|group| group.as_raw_pid() as u32)
     }
 
+    /// Whether its program takes each key as it comes, as a line editor or a full-screen program does.
+    pub fn reads_keys(&self) -> bool {
+        rustix::termios::tcgetattr(&self.pty).is_ok_and(|modes| !modes.local_modes.contains(LocalModes::ICANON))
+    }
+
     /// The process's real directory, spelled as the shell reported it if that is the same place.
     fn directory(&self, pid: u32) -> Option<PathBuf> {
         let real = platform::directory_of(pid).filter(|path| path.is_dir())?;
@@ -28,7 +34,7 @@ impl Pane {
     }
 }
 
-fn program_name(name: String, argv: &[String]) -> String {
+pub fn program_name(name: String, argv: &[String]) -> String {
     let script = argv.iter().skip(1).find(|word| !word.starts_with('-')).filter(|_| INTERPRETERS.contains(&&*name));
     script.and_then(|script| Path::new(script).file_stem()).map_or(name, |stem| stem.to_string_lossy().into_owned())
 }

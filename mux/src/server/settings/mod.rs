@@ -13,6 +13,7 @@ use tau_protocol::paths::expand_home;
 use tau_themes::Theme;
 
 use super::actions::Keymap;
+use super::agents::Kinds;
 use crate::chrome::{Regions, SidebarMode};
 pub use reload::Reloader;
 
@@ -20,6 +21,7 @@ pub struct Settings {
     /// The file as it was written. Read a section from here each time it is needed, since a reload replaces it.
     pub config: Config,
     pub keymap: Keymap,
+    pub agents: Kinds,
     /// For a dark terminal, and for one that does not say.
     pub theme: Theme,
     light_theme: Theme,
@@ -61,6 +63,7 @@ impl Settings {
         let (lines, bytes) = (config.history.lines as usize, usize::from(config.history.megabytes) << 20);
         let settings = Self {
             keymap: mistake.or(Keymap::new(&config.keys, file), Keymap::default),
+            agents: mistake.or(Kinds::new(&config.agents, file), Kinds::default),
             theme: mistake.or(themes::chosen(&config.theme, true, file), Theme::default),
             light_theme: mistake.or(themes::chosen(&config.theme, false, file), Theme::default),
             shell: mistake.or(shell(&config.shell.program, file), inherited_shell),

@@ -97,8 +97,9 @@ impl Server {
 
     /// The slot at the right of a pane's row: its state, else its unread mark.
     fn pane_row_badge(&self, id: SurfaceId) -> Option<Badge> {
-        let asks = || self.questions.asked_by(id).map(|_| Badge::new("asks", Tone::Warn));
-        self.exit_badge(id).or_else(asks).or_else(|| (self.unread_from(id) > 0).then(|| Badge::new("•", Tone::Info)))
+        let asks = self.questions.asked_by(id).map(|_| Badge::new("asks", Tone::Warn));
+        let state = asks.or_else(|| self.agent_badge(id)).or_else(|| self.exit_badge(id));
+        state.or_else(|| (self.unread_from(id) > 0).then(|| Badge::new("•", Tone::Info)))
     }
 
     pub(in crate::server::client) fn workspace_mark(&self, workspace: &Workspace) -> Mark {
@@ -108,11 +109,12 @@ impl Server {
                 let mut states = widget.rows.iter().map(|row| row.state).chain([widget.state]);
                 widget.state == Some(RowState::Err) || states.any(|state| state == Some(RowState::Blocked))
             });
-        match self.unread_in(workspace.id) {
+        let own = match self.unread_in(workspace.id) {
             _ if workspace.alert || needs_user => Mark::Bell,
             0 => Mark::None,
             _ => Mark::Activity,
-        }
+        };
+        own.max(self.agents_mark(workspace.id))
     }
 
     /// What matters most of a folded sidebar, in up to half of the bar.

@@ -1,0 +1,47 @@
+//! `ht run`: a command's output and status from a pane's live shell.
+
+use clap::Args;
+use tau_protocol::SurfaceId;
+use tau_protocol::methods::run::RunLine;
+
+use crate::failure::{Failure, Outcome};
+use crate::output;
+use crate::session::Session;
+use crate::verb::{Verb, verb};
+
+pub const VERB: Verb = verb!("run", run, "Run a line in a pane's shell; print its output and exit with its status")
+    .examples(&["ht run --surface surface:2 -- 'make test | tail -5'"])
+    .failing_with(OWN_FAILURE);
+
+/// As for timeout(1), since the usual statuses are the command's.
+const TIMED_OUT: u8 = 124;
+const OWN_FAILURE: u8 = 125;
+
+#[derive(Args)]
+struct Run {
+    /// A surface whose bash, zsh or fish is at an empty prompt
+    #[arg(long, value_name = "S")]
+    surface: SurfaceId,
+    /// Keep escape sequences in the output
+    #[arg(long)]
+    ansi: bool,
+    /// Stop waiting after this long, with exit status 124; the command runs on
+    #[arg(long, value_name = "MS")]
+    timeout_ms: Option<u64>,
+    /// The line, in the shell's language. Several words are joined by spaces
+    #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true)]
+    words: Vec<String>,
+}
+
+fn run(session: &mut Session, Run { surface, ansi, timeout_ms, words }: Run) -> Outcome {
+    let params = RunLine { surface_id: surface, command: words.join(" "), ansi, timeout_ms };
+    let ran = session.call(&params).map_err(|failure| failure.with_status(OWN_FAILURE))?;
+    let status = ran.status;
+    let printed = if session.json { output::print(output::json(&ran)) } else { output::write(&ran.into_bytes()) };
+    match (printed, status) {
+        (Err(failure), _) if !failure.is_silent() => Err(failure.with_status(OWN_FAILURE)),
+        (_, Some(0)) => Ok(()),
+        (_, Some(status)) => Err(Failure::silent(status as u8)),
+        (_, None) => Err(Failure::error(format!("timed out waiting on {surface}")).with_status(TIMED_OUT)),
+    }
+}

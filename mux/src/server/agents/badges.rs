@@ -1,0 +1,81 @@
+//! How agents' states reach the user: badges, marks, notifications, and the key that goes to whoever waits.
+
+use tau_protocol::methods::agent::{AgentState, BlockedOn};
+use tau_protocol::{SurfaceId, WorkspaceId};
+
+use super::state::Agent;
+use crate::chrome::{Badge, Mark, Tone};
+use crate::server::Server;
+use crate::server::actions::{Group, Target, action};
+use crate::server::dispatch::Result;
+
+pub const GROUP: Group = Group {
+    title: "Agents",
+    actions: &[action("next-agent", "A", "Go to the agent that has waited longest", go_to_waiting)],
+};
+
+fn mark(state: AgentState) -> Mark {
+    match state {
+        AgentState::Working => Mark::Working,
+        AgentState::Blocked => Mark::Blocked,
+        AgentState::Done => Mark::Done,
+        AgentState::Idle => Mark::None,
+        AgentState::Failed => Mark::Failed,
+    }
+}
+
+/// From an agent that still waits, it goes on to the next, so repeating the key visits them all.
+fn go_to_waiting(server: &mut Server, at: Target) -> Result<()> {
+    let waiting = server.agents_by_need().into_iter().filter(|(_, agent)| agent.waits_for_user());
+    let waiting: Vec<SurfaceId> = waiting.map(|(id, _)| id).collect();
+    let next = waiting.iter().position(|&id| id == at.surface).map_or(0, |here| (here + 1) % waiting.len());
+    let Some(&id) = waiting.get(next) else {
+        server.show_message(at.client()?, Tone::Muted, "no agent is waiting");
+        return Ok(());
+    };
+    if server.model.surface(id)?.background {
+        server.place_floating(id, at.workspace, None)?;
+    }
+    server.go_to_surface(id, at.client)
+}
+
+impl Server {
+    /// A symbol and a word, for a pane's border and its row.
+    pub fn agent_badge(&self, id: SurfaceId) -> Option<Badge> {
+        let state = self.agent_state(id)?;
+        let symbol = mark(state).badge().unwrap_or(Badge::new("○", Tone::Muted));
+        Some(Badge::new(format!("{} {state}", symbol.text), symbol.tone))
+    }
+
+    /// The most urgent state in a workspace, background surfaces included.
+    pub fn agents_mark(&self, workspace: WorkspaceId) -> Mark {
+        let is_here = |id| self.model.surface(id).is_ok_and(|surface| surface.workspace == workspace);
+        let shown = self
+            .agents
+            .recorded
+            .iter()
+            .filter(|&(&id, agent)| is_here(id) && (agent.waits_for_user() || agent.state == AgentState::Working));
+        shown.map(|(_, agent)| mark(agent.state)).max().unwrap_or_default()
+    }
+
+    /// How many agents wait elsewhere, and the key that goes there.
+    pub fn waiting_badge(&self) -> Option<Badge> {
+        let is_elsewhere = |id| self.panes.get(id).is_some_and(|pane| !pane.has_focus);
+        let count =
+            self.agents.recorded.iter().filter(|(id, agent)| agent.waits_for_user() && is_elsewhere(id)).count();
+        (count > 0).then(|| {
+            let keys = self.settings.keymap.keys_for("next-agent").next().map(|keys| format!(": {keys}"));
+            Badge::new(format!("{count} waiting{}", keys.unwrap_or_default()), Tone::Warn)
+        })
+    }
+
+    pub(super) fn call_for_attention(&mut self, id: SurfaceId, agent: &Agent) {
+        let news = match (agent.state, agent.blocked_on) {
+            (AgentState::Blocked, BlockedOn::Permission) => "needs approval",
+            (AgentState::Blocked, BlockedOn::Question) => "has a question",
+            (AgentState::Failed, _) => "failed",
+            _ => "is done",
+        };
+        self.notify(Some(id), &format!("{} {news}", agent.name), agent.message.as_deref().unwrap_or_default());
+    }
+}

@@ -1,0 +1,60 @@
+//! Starts the user's shell so that it marks its prompts with OSC 133. Its own start-up files run as ever, unchanged.
+
+use std::ffi::OsString;
+use std::fs::{self, DirBuilder};
+use std::io;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use super::dialect::Dialect;
+use crate::keeper::link::Launch;
+use crate::log::log;
+
+const BASH: &str = include_str!("marks/marks.bash");
+const ZSH: &str = include_str!("marks/marks.zsh");
+const FISH: &str = include_str!("marks/marks.fish");
+
+fn install(folder: &Path, name: &str, script: &str) -> io::Result<PathBuf> {
+    let path = folder.join(name);
+    if !fs::read(&path).is_ok_and(|found| found == script.as_bytes()) {
+        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        let fresh = path.with_added_extension("new");
+        fs::write(&fresh, script)?;
+        fs::rename(fresh, &path)?;
+    }
+    Ok(path)
+}
+
+/// Sets a variable, leaving the user's value where the script finds it and puts it back.
+fn borrow_variable(launch: &mut Launch, name: &str, value: impl Into<OsString>) {
+    if let Some((key, _)) = launch.env.iter_mut().find(|(key, _)| key == name) {
+        *key = format!("TAU_USER_{name}").into();
+    }
+    launch.env.push((name.into(), value.into()));
+}
+
+/// For a login shell with no arguments. If its script cannot be written to `folder`, it starts without marks.
+pub fn add_marks(launch: &mut Launch, folder: &Path) {
+    let [program] = &launch.argv[..] else { return };
+    let added = match program.to_str().and_then(Dialect::of) {
+        // Apple's bash ignores ENV, and bash expands it.
+        Some(Dialect::Bash) if cfg!(target_os = "macos") && program == "/bin/bash" => Ok(()),
+        Some(Dialect::Bash) if folder.to_string_lossy().contains(['$', '`', '\\']) => Ok(()),
+        Some(Dialect::Bash) => install(folder, "marks.bash", BASH).map(|script| {
+            borrow_variable(launch, "ENV", script);
+            if !launch.env.iter().any(|(key, _)| key == "HISTFILE") {
+                launch.env.push(("TAU_DEFAULT_HISTFILE".into(), "1".into()));
+            }
+            launch.argv.push("--posix".into());
+        }),
+        Some(Dialect::Zsh) => install(folder, ".zshenv", ZSH).map(|_| borrow_variable(launch, "ZDOTDIR", folder)),
+        Some(Dialect::Fish) => install(folder, "marks.fish", FISH).map(|script| {
+            launch.env.push(("TAU_MARKS".into(), script.into()));
+            launch.argv.extend(["--init-command".into(), "source $TAU_MARKS".into()]);
+        }),
+        None => Ok(()),
+    };
+    if let Err(error) = added {
+        log!("a shell starts without prompt marks, since {} cannot be written: {error}", folder.display());
+    }
+}

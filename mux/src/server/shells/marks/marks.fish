@@ -1,0 +1,14 @@
+# Marks prompts for tau, after the user's configuration has run. From version 4, fish does so itself.
+set --erase TAU_MARKS
+if string match --quiet '3.*' $version; and functions --query fish_prompt
+    functions --copy fish_prompt __tau_prompt
+    function fish_prompt
+        printf '\e]133;A\a%s\e]133;B\a' (__tau_prompt | string collect)
+    end
+    function __tau_preexec --on-event fish_preexec
+        printf '\e]133;C\a'
+    end
+    function __tau_postexec --on-event fish_postexec
+        printf '\e]133;D;%d\a' $status
+    end
+end

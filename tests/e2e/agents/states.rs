@@ -1,0 +1,192 @@
+//! Where states come from, how they are corrected, and how they show.
+
+use super::*;
+
+#[track_caller]
+fn report(pane: &Pane, state: &str) {
+    assert_eq!(pane.call("agent.report", json!({"state": state}))["accepted"], true);
+}
+
+#[test]
+fn any_program_that_sends_its_status_is_followed_with_events() {
+    let tau = Sandbox::started();
+    let (agent, mut events) = (tau.hidden_puppet(), tau.events());
+    agent.show("\x1b]7501;state=working:app=deploy\x07\x1b]7501;state=error:id=subtask\x07\x1b]7501;state=odd\x07");
+    agent.show("\x1b]7501;state=blocked:app=deploy:kind=question:msg=V2hpY2gbPw==\x07");
+    assert_eq!(events.event("agent.state")["state"], "working");
+    let event = events.event("agent.state");
+    assert_eq!([&event["agent"], &event["state"], &event["message"]], ["deploy", "blocked", "Which ?"]);
+    assert_eq!(status(&agent)["blocked_on"], "question");
+    assert_eq!(agent.try_ht("wait --state idle --timeout-ms 1").status, Some(2));
+    agent.show("\x1b]7501;state=clear\x07");
+    events.event("agent.gone");
+    assert_eq!(tau.ht("agent status"), "(none)");
+}
+
+#[test]
+fn the_screen_alone_gives_every_state() {
+    let tau = with_puppet_agents();
+    let agent = tau.hidden_puppet();
+    let steps = [
+        (frame("", ""), "idle"),
+        (frame("✻ Pouncing…", ""), "working"),
+        (DIALOG.to_owned(), "blocked"),
+        (frame("● Shall I go on? (y/n)", ""), "done"),
+        (frame("✻ Pouncing…", ""), "working"),
+        (frame("∷ API Error: 429", ""), "failed"),
+    ];
+    for (screen, expected) in steps {
+        agent.show(screen);
+        becomes(&agent, expected);
+    }
+    assert!(tau.ht(&format!("agent explain --surface {agent}")).contains("MATCH    failed"));
+}
+
+#[test]
+fn a_reminder_after_a_question_in_prose_is_no_call_for_attention() {
+    let tau = with_puppet_agents();
+    let agent = tau.hidden_puppet();
+    report(&agent, "working");
+    agent.show(frame("● Do you want to proceed?\r\n  1. Yes\r\n  2. No", ""));
+    report(&agent, "done");
+    report(&agent, "blocked");
+    assert_eq!(state(&agent), "done");
+}
+
+#[test]
+fn a_report_that_has_gone_stale_is_corrected_by_the_screen() {
+    let tau = with_puppet_agents();
+    let [interrupted, limited, answered] = [(); 3].map(|()| tau.hidden_puppet());
+    for agent in [&interrupted, &limited, &answered] {
+        agent.show(frame("✻ Pouncing…", ""));
+        report(agent, "working");
+    }
+    interrupted.show(frame("  ⎿  Interrupted", ""));
+    limited.show(frame("∷ API Error: 429 rate limit", ""));
+    answered.show(DIALOG);
+    report(&answered, "blocked");
+    answered.ht("send 1");
+    answered.reads("1");
+    answered.show(frame("✻ Pouncing…", ""));
+    becomes(&answered, "working");
+    becomes(&interrupted, "done");
+    becomes(&limited, "failed");
+}
+
+#[test]
+fn an_agent_that_is_killed_in_a_turn_has_failed_and_one_that_quits_is_gone() {
+    let tau = Sandbox::started();
+    tau.script("claude", "ht agent report $1; echo $$ >pid; read line");
+    let shell = tau.focused().ready();
+    shell.enter("claude working");
+    process::kill(until(|| tau.read("pid"), |pid| pid.ends_with('\n')).trim().parse().unwrap());
+    becomes(&shell, "failed");
+    shell.enter("claude idle");
+    becomes(&shell, "idle");
+    shell.enter("bye");
+    until_eq(|| tau.ht("agent status"), "(none)");
+}
+
+#[test]
+fn an_agent_started_by_the_panes_agent_does_not_speak_for_the_pane() {
+    let tau = Sandbox::started();
+    tau.script("claude", "ht agent report --agent claude done >nested; true");
+    tau.script("pi", "ht agent report working; claude; read line");
+    let agent = tau.spawn("--background", "exec pi");
+    until_eq(|| tau.read("nested"), "ignored\n");
+    assert_eq!([&status(&agent)["agent"], &status(&agent)["state"]], ["pi", "working"]);
+}
+
+#[test]
+fn a_reported_command_resumes_the_agent_after_a_reboot() {
+    let tau = Sandbox::started();
+    let agent = tau.puppet("");
+    let resume = json!(["sh", "-c", "echo resumed; read line"]);
+    agent.call("agent.report", json!({"agent": "claude", "state": "idle", "resume": resume}));
+    tau.stop();
+    tau.start();
+    agent.wait_for_line("resumed");
+}
+
+#[test]
+fn states_show_in_words_and_one_key_visits_those_who_wait_in_order() {
+    let tau = Sandbox::started();
+    let terminal = tau.attach_sized(140, 30);
+    let home = tau.focused();
+    let agents =
+        ["one", "two"].map(|name| tau.puppet(&format!("--surface {}", tau.workspace(&format!("--name {name}")))));
+    home.ht("focus-surface");
+    agents[1].show(osc("working") + &osc("done"));
+    input_gap(2);
+    agents[0].show(osc("working") + &osc("blocked"));
+    terminal.wait_until(|screen| ["✓ done", "? blocked", "2 waiting"].iter().all(|text| screen.contains(text)));
+    terminal.prefix("b");
+    terminal.wait_until(|screen| screen.last_line().contains("one ?") && screen.last_line().contains("two ✓"));
+
+    terminal.prefix("A");
+    terminal.wait_until(|screen| screen.lines[0].contains("○ idle"));
+    assert_eq!(tau.focused(), *agents[1]);
+    terminal.prefix("A");
+    terminal.wait_until(|screen| screen.lines[0].contains("? blocked"));
+    agents[0].show(osc("working") + &osc("done"));
+    assert_eq!(state(&agents[0]), "idle");
+    terminal.prefix("A");
+    terminal.wait_for("no agent is waiting");
+    assert_eq!(column(&tau.get("notification.list"), "title"), ["claude is done", "claude needs approval"]);
+}
+
+#[test]
+fn a_state_and_a_wait_outlast_a_crash_and_an_upgrade() {
+    let tau = Sandbox::started();
+    let agent = tau.hidden_puppet();
+    agent.show(osc("working") + &osc("blocked"));
+    let (before, waiting) = (status(&agent), tau.launch(&format!("ht wait --surface {agent} --state done")));
+    tau.crash();
+    let mut carried = tau.connect();
+    carried.begin(7, "agent.wait", json!({"surface_id": agent.id, "turn": 1}));
+    tau.upgrade();
+    assert_eq!(status(&agent), before);
+    agent.show(osc("done"));
+    assert_eq!(carried.receive()["result"]["state"], "done");
+    assert_eq!(waiting.finish().ok(), "done");
+}
+
+#[test]
+fn no_pane_can_type_into_a_permission_prompt() {
+    let tau = with_puppet_agents();
+    let agent = tau.hidden_puppet();
+    agent.show(DIALOG);
+    becomes(&agent, "blocked");
+    let attempts =
+        ["send 1", "send-key enter", "send --paste 1"].map(|verb| format!("ht {verb} --surface {agent}; echo $?"));
+    let lie = format!("ht agent report --surface {agent} working");
+    let other = tau.spawn("--background --keep --size 120x24", &format!("{lie}; {}", attempts.join("; ")));
+    other.ht("wait --exit");
+    assert_eq!(other.history().iter().filter(|line| *line == "3").count(), 3);
+    other.wait_for("only the user may answer");
+    agent.reads_nothing_more();
+
+    tau.ht(&format!("send --surface {agent} 2"));
+    agent.reads("2");
+    agent.show(frame("", "") + &osc("idle"));
+    tau.spawn("--background", &format!("ht send --surface {agent} hello"));
+    agent.reads("hello");
+}
+
+#[test]
+fn users_add_agents_and_a_bad_pattern_is_named() {
+    let tau = Sandbox::new();
+    let rules = "[agents.robot]\nnames = ['sleep']\n\n[[agents.robot.rules]]\nstate = 'working'\nscreen = '^beep$'\n";
+    tau.write(CONFIG, rules);
+    tau.start();
+    let agent = tau.hidden_puppet();
+    agent.show("hello");
+    becomes(&agent, "idle");
+    agent.show("\r\nbeep");
+    becomes(&agent, "working");
+    agent.show("\x1b[2J");
+    becomes(&agent, "done");
+    tau.write(CONFIG, rules.replace("^beep", "(beep"));
+    let error = text(&tau.connect().error("config.reload", json!({}))["message"]);
+    assert!(error.contains("'(beep$' is not a regular expression: unclosed group"), "{error}");
+}
