@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::ffi::OsString;
 use std::io;
-use std::os::fd::{AsRawFd, RawFd};
+use std::os::fd::{AsRawFd, OwnedFd, RawFd};
 use std::path::{Component, Path, PathBuf};
 
 use crate::platform::EntryWatch;
@@ -14,8 +14,13 @@ const MAX_LINKS: usize = 40;
 pub struct PathWatch(RefCell<EntryWatch>);
 
 impl PathWatch {
-    pub fn new() -> io::Result<Self> {
-        EntryWatch::new().map(RefCell::new).map(Self)
+    /// `inherited` is the [`heirloom`](Self::heirloom) of an earlier process.
+    pub fn new(inherited: Option<OwnedFd>) -> io::Result<Self> {
+        EntryWatch::new(inherited).map(RefCell::new).map(Self)
+    }
+
+    pub fn heirloom(&self) -> Option<OwnedFd> {
+        self.0.borrow().heirloom()
     }
 
     /// Replaces the paths that are watched. Call it again after each change, since links may lead elsewhere now.

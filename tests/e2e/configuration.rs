@@ -79,6 +79,8 @@ fn the_file_is_followed_however_it_is_saved() {
     let tau = Sandbox::started();
     let path = tau.write(FILE, width(30));
     wait_for_width(&tau, 30);
+    tau.crash();
+    tau.upgrade();
     tau.write(FILE, width(31));
     wait_for_width(&tau, 31);
     fs::rename(tau.write("fresh", width(32)), &path).unwrap();

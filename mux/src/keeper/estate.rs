@@ -33,6 +33,8 @@ pub enum FileName {
     Handover,
     /// A descriptor that the handover mentions by this number.
     Carried(RawFd),
+    /// The watch on the configuration.
+    Watch,
 }
 
 pub type Files = BTreeMap<FileName, OwnedFd>;

@@ -111,9 +111,14 @@ pub struct EntryWatch {
 }
 
 impl EntryWatch {
-    pub fn new() -> io::Result<Self> {
-        let queue = inotify::init(inotify::CreateFlags::CLOEXEC | inotify::CreateFlags::NONBLOCK)?;
-        Ok(Self { queue, names: Vec::new() })
+    pub fn new(inherited: Option<OwnedFd>) -> io::Result<Self> {
+        let fresh = || inotify::init(inotify::CreateFlags::CLOEXEC | inotify::CreateFlags::NONBLOCK);
+        Ok(Self { queue: inherited.map_or_else(fresh, Ok)?, names: Vec::new() })
+    }
+
+    /// For a process that outlives this one to hold. The last close takes about 10 ms, which would delay a recovery.
+    pub fn heirloom(&self) -> Option<OwnedFd> {
+        self.queue.try_clone().ok()
     }
 
     pub fn set(&mut self, entries: &[(PathBuf, OsString)]) -> io::Result<()> {
@@ -136,6 +141,10 @@ impl EntryWatch {
         let mut buffer = [std::mem::MaybeUninit::uninit(); 4096];
         let (mut events, mut changed) = (inotify::Reader::new(&self.queue, &mut buffer), false);
         while let Ok(event) = events.next() {
+            // An earlier server set it.
+            if self.names.iter().all(|(watch, _)| *watch != event.wd()) {
+                let _ = inotify::remove_watch(&self.queue, event.wd());
+            }
             // An event with no name is about the folder itself.
             let concerns = |(watch, name): &(i32, OsString)| {
                 *watch == event.wd() && event.file_name().is_none_or(|own| own.to_bytes() == name.as_encoded_bytes())

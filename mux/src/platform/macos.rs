@@ -138,7 +138,12 @@ pub struct EntryWatch {
 }
 
 impl EntryWatch {
-    pub fn new() -> io::Result<Self> {
+    /// A kqueue cannot be passed to another process.
+    pub fn heirloom(&self) -> Option<OwnedFd> {
+        None
+    }
+
+    pub fn new(_inherited: Option<OwnedFd>) -> io::Result<Self> {
         // SAFETY: the queue is new and ours.
         Ok(Self { queue: unsafe { OwnedFd::from_raw_fd(check(libc::kqueue())?) }, watched: Vec::new() })
     }

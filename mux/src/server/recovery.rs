@@ -53,6 +53,7 @@ impl Server {
         self.match_keeper();
         self.await_publishers(handover.is_none());
         let is_upgrade = handover.is_some();
+        let watch = files.remove(&FileName::Watch);
         match handover {
             Some(handover) => self.resume_from(handover, files),
             None if self.estate.generation > 0 => {
@@ -71,7 +72,7 @@ impl Server {
         if self.model.last_workspace == 0 && !self.restore_saved() {
             self.open_first_workspace(None)?;
         }
-        self.follow_config();
+        self.follow_config(watch);
         if !is_upgrade {
             self.resume_services(None);
         }

@@ -1,5 +1,6 @@
 //! Following the configuration on disk. A file with a mistake changes nothing.
 
+use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
@@ -12,6 +13,7 @@ use tau_protocol::{Done, RpcError};
 
 use super::{Settings, themes};
 use crate::chrome::{Badge, Tone};
+use crate::keeper::estate::FileName;
 use crate::path_watch::PathWatch;
 use crate::server::Server;
 use crate::server::dispatch::{self, Answer, Call};
@@ -53,9 +55,13 @@ impl Settings {
 
 impl Server {
     /// Starts to watch the files, once the first panes and frames are out of the way.
-    pub fn follow_config(&mut self) {
+    pub fn follow_config(&mut self, inherited: Option<OwnedFd>) {
         self.reloader.settling = Some(self.reactor.soon(|server| {
-            let watching = PathWatch::new().map(Rc::new).and_then(|watch| {
+            let is_held = inherited.is_some();
+            let watching = PathWatch::new(inherited).map(Rc::new).and_then(|watch| {
+                if let Some(heirloom) = watch.heirloom().filter(|_| !is_held) {
+                    let _ = server.keeper.hold(FileName::Watch, heirloom);
+                }
                 Ok((Rc::clone(&watch), server.reactor.on_readable(watch, Server::config_files_stirred)?))
             });
             server.reloader.watch = watching.inspect_err(|error| server.cannot_watch(error)).ok();
