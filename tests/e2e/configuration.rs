@@ -227,3 +227,31 @@ fn history_on_disk_returns_after_a_stop_and_goes_when_turned_off() {
     tau.write(FILE, "");
     until(|| folder.exists(), |exists| !exists);
 }
+
+#[test]
+fn loosening_safety_waits_for_the_user_even_through_a_crash() {
+    let tau = with_config("safety.deny = ['git push']");
+    tau.start();
+    let safety = || ["mode", "deny"].map(|key| tau.get("config.get")["safety"][key].clone());
+    let pending = || tau.get("agent.ask_pending")["pending"][0].clone();
+    let question = || until(pending, Value::is_object);
+    let save = |columns| tau.write(FILE, format!("safety = {{ mode = 'off', deny = ['make'] }}\n{}", width(columns)));
+    let tightened = [json!("confirmRisky"), json!(["make", "git push"])];
+
+    save(30);
+    wait_for_width(&tau, 30);
+    assert_eq!(question()["body"], "mode = \"off\"\nno longer deny \"git push\"");
+    assert_eq!(safety(), tightened);
+    tau.crash();
+    assert_eq!(safety(), tightened);
+
+    tau.call("agent.ask_cancel", json!({"request_id": question()["request_id"]}));
+    save(31);
+    wait_for_width(&tau, 31);
+    assert_eq!((safety(), pending()), (tightened, Value::Null));
+
+    tau.run("tau config reload").ok();
+    tau.call("agent.ask_answer", json!({"request_id": question()["request_id"], "value": "run"}));
+    tau.upgrade();
+    assert_eq!((safety(), pending()), ([json!("off"), json!(["make"])], Value::Null));
+}

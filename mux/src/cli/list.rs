@@ -45,7 +45,10 @@ fn running() -> Vec<Listed> {
     let (sender, answers) = mpsc::channel();
     for socket in found.keys().cloned() {
         let sender = sender.clone();
-        thread::spawn(move || sender.send((Client::connect(&socket).and_then(|mut to| to.call(&Status {})), socket)));
+        thread::spawn(move || {
+            let answer = Client::connect(&socket).and_then(|mut server| server.call(&Status {}));
+            let _ = sender.send((answer, socket));
+        });
     }
     drop(sender);
     let deadline = Instant::now() + PATIENCE;

@@ -88,6 +88,7 @@ pub struct Server {
     services: services::Services,
     settings: settings::Settings,
     reloader: settings::Reloader,
+    approval: settings::Approval,
     health: health::Troubles,
     saver: saved::Saver,
     lifetime: lifetime::Lifetime,
@@ -133,6 +134,7 @@ async fn serve(estate: Estate, mut files: Files) -> Result<()> {
             questions: Default::default(),
             settings,
             reloader: Default::default(),
+            approval: Default::default(),
             services: Default::default(),
             health: Default::default(),
             saver: Default::default(),
@@ -174,6 +176,7 @@ impl Server {
         self.journal.stage(MODEL, &mut self.model);
         self.record_board();
         self.stage_services();
+        self.stage_safety();
         self.journal.stage(agents::SECTION, &mut self.agents.recorded);
         self.journal.commit();
     }

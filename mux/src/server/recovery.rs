@@ -86,6 +86,7 @@ impl Server {
             self.report_trouble("layout", Tone::Error, "the server kept failing, so each pane now has a workspace");
         }
         self.model = self.journal.load(MODEL).context("cannot read the layout")?;
+        self.load_safety().context("cannot read the safety settings")?;
         self.agents.recorded = self.journal.load(super::agents::SECTION).context("cannot read the agents' states")?;
         self.board = super::board::Board::load(&self.journal).context("cannot read the sidebar")?;
         Ok(())

@@ -1,7 +1,5 @@
 //! Actions on the client's own terminal.
 
-use tau_protocol::RpcError;
-
 use super::palette::{self, Scope};
 use super::{Group, Target, action};
 use crate::attach::notice::Notice;
@@ -17,7 +15,7 @@ pub const GROUP: Group = Group {
         action("toggle-sidebar", "b", "Show or hide the sidebar", toggle_sidebar),
         action("show-log", "~", "Show tau's log", show_log),
         action("redraw", "r", "Redraw the screen", redraw),
-        action("reload-config", "", "Read the configuration again", reload_config),
+        action("reload-config", "", "Read the configuration again", |server, _| server.reload_on_request()),
         action("send-prefix", "", "Send the prefix to the pane", send_prefix),
         action("detach", "d", "Detach", |server, at| release(server, at, &Notice::Exit { message: "detached".into() })),
         action("detach-others", "D", "Detach other terminals", detach_others),
@@ -55,10 +53,6 @@ fn toggle_sidebar(server: &mut Server, at: Target) -> Result<()> {
 
 fn send_prefix(server: &mut Server, at: Target) -> Result<()> {
     server.press_keys(at.surface, [&server.settings.keymap.prefix.into()])
-}
-
-fn reload_config(server: &mut Server, _: Target) -> Result<()> {
-    server.reload_config().map_err(|error| RpcError::invalid_params(error.to_string()))
 }
 
 fn show_keys(server: &mut Server, at: Target) -> Result<()> {

@@ -1,5 +1,6 @@
 //! The user's preferences, in the form that the server uses.
 
+mod approval;
 mod reload;
 pub mod themes;
 
@@ -15,6 +16,7 @@ use tau_themes::Theme;
 use super::actions::Keymap;
 use super::agents::Kinds;
 use crate::chrome::{Regions, SidebarMode};
+pub use approval::Approval;
 pub use reload::Reloader;
 
 pub struct Settings {

@@ -104,12 +104,19 @@ impl Server {
         Ok((Settings::of(&file)?, file))
     }
 
-    pub fn reload_config(&mut self) -> Result<(), FileError> {
-        let (settings, file) = self.read_settings().inspect_err(|error| {
+    /// Unlike a save, this asks again about a loosening that the user refused.
+    pub fn reload_on_request(&mut self) -> dispatch::Result<()> {
+        self.withdraw_safety_question();
+        self.reload_config().map_err(|error| RpcError::invalid_params(error.to_string()))
+    }
+
+    fn reload_config(&mut self) -> Result<(), FileError> {
+        let (mut settings, file) = self.read_settings().inspect_err(|error| {
             // The bar is narrow, and the folder is always the same.
             let path = error.path.strip_prefix(tau_protocol::config_dir()).unwrap_or(&error.path).to_owned();
             self.report_trouble(PART, Tone::Error, FileError { path, ..error.clone() }.to_string());
         })?;
+        settings.config.safety = self.hold_back_loosening(&settings.config.safety);
         let old = &self.settings;
         let is_news =
             (&old.config, &old.theme, &old.light_theme) != (&settings.config, &settings.theme, &settings.light_theme);
@@ -170,6 +177,6 @@ impl Answer for Get {
 
 impl Answer for Reload {
     fn answer(self, server: &mut Server, _: &Call) -> dispatch::Result<Done> {
-        server.reload_config().map(|()| Done).map_err(|error| RpcError::invalid_params(error.to_string()))
+        server.reload_on_request().map(|()| Done)
     }
 }
