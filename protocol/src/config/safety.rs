@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{FileError, TomlFile};
 
-/// Which of an agent's commands need your approval. See [safety](safety.md).
+/// Which of an agent's commands need your approval. The rules are in docs/safety.md.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Safety {
