@@ -2,9 +2,11 @@
 
 use std::fmt;
 use std::io::{self, BufRead, BufReader, ErrorKind, Write};
+use std::net::Shutdown;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use interprocess::local_socket::GenericFilePath;
@@ -78,13 +80,47 @@ pub struct Client {
     caller: Option<SurfaceId>,
     last_id: u64,
     line: Vec<u8>,
+    hangup: Option<Hangup>,
+}
+
+/// Ends a client's call from another thread, and refuses its later ones.
+#[derive(Clone, Default)]
+pub struct Hangup(Arc<Mutex<(bool, Option<UnixStream>)>>);
+
+impl Hangup {
+    pub fn hang_up(&self) {
+        let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        state.0 = true;
+        if let Some(stream) = state.1.take() {
+            let _ = stream.shutdown(Shutdown::Both);
+        }
+    }
+
+    /// Fails once it has hung up.
+    fn follow(&self, stream: Option<&UnixStream>) -> Result<(), ClientError> {
+        let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if state.0 {
+            return Err(ClientError::Rpc(RpcError::new(ErrorCode::Cancelled, "the call was cancelled")));
+        }
+        state.1 = stream.and_then(|stream| stream.try_clone().ok());
+        Ok(())
+    }
 }
 
 impl Client {
     pub fn connect(path: impl Into<PathBuf>) -> Result<Self, ClientError> {
         let path = path.into();
         let stream = Some(BufReader::new(connect_stream(&path)?));
-        Ok(Self { caller: paths::own_surface(&path), path, stream, last_id: 0, line: Vec::new() })
+        Ok(Self { caller: paths::own_surface(&path), path, stream, last_id: 0, line: Vec::new(), hangup: None })
+    }
+
+    /// Names the pane that calls, for a process whose environment does not.
+    pub fn calling_as(self, caller: Option<SurfaceId>) -> Self {
+        Self { caller, ..self }
+    }
+
+    pub fn hangup(&mut self) -> Hangup {
+        self.hangup.get_or_insert_default().clone()
     }
 
     /// Calls a method and waits for its result. Only a [`Method::READ_ONLY`] call is ever sent twice.
@@ -126,6 +162,7 @@ impl Client {
                 return Ok(result);
             }
             self.stream = None;
+            self.hangup.as_ref().map_or(Ok(()), |hangup| hangup.follow(None))?;
             if !repeatable {
                 let message = format!("the server went away during {method}, which may or may not have happened");
                 return Err(ClientError::Rpc(RpcError::interrupted(message)));
@@ -147,6 +184,7 @@ impl Client {
             Some(stream) => stream,
             lost => lost.insert(BufReader::new(connect_stream(&self.path)?)),
         };
+        self.hangup.as_ref().map_or(Ok(()), |hangup| hangup.follow(Some(stream.get_ref())))?;
         if stream.get_mut().write_all(&self.line).is_err() {
             return Ok(None);
         }

@@ -1,6 +1,7 @@
 //! The `ht` command: finds the verb, parses its arguments and turns its outcome into an exit status.
 
 mod failure;
+mod features;
 mod help;
 mod output;
 mod session;

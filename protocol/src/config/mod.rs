@@ -4,6 +4,7 @@
 //! `#[serde(default, deny_unknown_fields)]`, and its doc comments become the schema and the reference.
 
 mod agents;
+mod bridge;
 mod file;
 mod history;
 mod keys;
@@ -23,6 +24,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use agents::{Agent, AgentRule};
+pub use bridge::{Bridge, BridgeLabel, BridgeScanner, BridgeTicker, BridgeTools, TickerFormat};
 pub use file::{FileError, TomlFile, names_in};
 pub use history::History;
 pub use keys::Keys;
@@ -47,6 +49,7 @@ pub struct Config {
     pub safety: Safety,
     /// Agents of your own, and more rules for the built-in ones, a table each: `[agents.NAME]`.
     pub agents: BTreeMap<String, Agent>,
+    pub bridge: Bridge,
     /// Services of your own, a table each: `[plugins.NAME]`.
     #[serde(deserialize_with = "plugins::checked")]
     pub plugins: BTreeMap<String, Plugin>,

@@ -4,6 +4,7 @@ mod command;
 mod connection;
 pub mod model;
 mod pane;
+mod pi;
 pub mod process;
 mod programs;
 mod puppet;

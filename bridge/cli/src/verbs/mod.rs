@@ -5,6 +5,7 @@ mod agent;
 mod args;
 mod arrange;
 mod ask;
+mod bridge;
 mod input;
 mod manual;
 mod pane;
@@ -36,6 +37,7 @@ pub const GROUPS: &[Group] = &[
     ask::GROUP,
     project::GROUP,
     action::GROUP,
+    bridge::GROUP,
     services::GROUP,
     safety::GROUP,
     server::GROUP,

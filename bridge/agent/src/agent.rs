@@ -1,0 +1,222 @@
+//! The agent that a tool, a hook or a handler works for.
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde_json::json;
+use tau_protocol::config::Config;
+use tau_protocol::{Client, ClientError, Method, SurfaceId, paths};
+
+use crate::outbox::Outbox;
+use crate::pi::Pi;
+use crate::{Cancel, Output, Result, anyhow, lock, settings};
+
+/// How long an exit waits for a server that does not answer.
+const FLUSH_PATIENCE: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Host {
+    Pi,
+    Claude,
+    Codex,
+    /// Another MCP client, or a script.
+    Other,
+}
+
+impl Host {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pi => "pi",
+            Self::Claude => "claude",
+            Self::Codex => "codex",
+            Self::Other => "agent",
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Pi => "Pi",
+            Self::Claude => "Claude Code",
+            Self::Codex => "Codex",
+            Self::Other => "An agent",
+        }
+    }
+}
+
+/// The conversation. Under pi it is filled in at `session_start`.
+#[derive(Clone, Debug, Default)]
+pub struct Session {
+    pub id: Option<String>,
+    /// The transcript, which pi writes only once there is a user message.
+    pub file: Option<PathBuf>,
+    pub cwd: PathBuf,
+}
+
+/// One for each process, or for each pane where a process serves several.
+pub struct Agent {
+    pub host: Host,
+    pub socket: PathBuf,
+    /// The agent's pane. `None` outside tau.
+    pub surface: Option<SurfaceId>,
+    /// The agent's environment, for the programs that it starts.
+    pub env: BTreeMap<String, String>,
+    /// config.toml as it was at the start, under the `PI_HT_*` variables.
+    pub config: Config,
+    /// Why some settings were not applied; for the host to show.
+    pub problems: Vec<String>,
+    session: Mutex<Session>,
+    states: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
+    outbox: OnceLock<Outbox>,
+}
+
+impl Agent {
+    /// The agent that started this process. A host that knows better changes the fields before it shares them.
+    pub fn from_environment(host: Host, socket: PathBuf) -> Self {
+        let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
+            name.into_string().ok().zip(value.into_string().ok())
+        };
+        let env = std::env::vars_os().filter_map(text).collect();
+        let (config, problems) = settings::load(&env);
+        Self {
+            host,
+            surface: paths::own_surface(&socket),
+            socket,
+            env,
+            config,
+            problems,
+            session: Mutex::new(Session { cwd: std::env::current_dir().unwrap_or_default(), ..Session::default() }),
+            states: Mutex::default(),
+            outbox: OnceLock::new(),
+        }
+    }
+
+    /// `pi:surface:7`: the `agent_id` of its plans and questions.
+    pub fn id(&self) -> String {
+        self.surface.map_or_else(|| self.host.name().to_owned(), |surface| format!("{}:{surface}", self.host.name()))
+    }
+
+    pub fn session(&self) -> Session {
+        lock(&self.session).clone()
+    }
+
+    pub fn set_session(&self, session: Session) {
+        *lock(&self.session) = session;
+    }
+
+    pub fn cwd(&self) -> PathBuf {
+        lock(&self.session).cwd.clone()
+    }
+
+    /// A path as the model wrote it: `~` is the home, and a relative one starts in the agent's directory.
+    pub fn resolve(&self, path: &str) -> PathBuf {
+        self.cwd().join(paths::expand_home(path)).components().collect()
+    }
+
+    /// This agent's one value of type `T`, made on first use: where a feature keeps its state.
+    pub fn state<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
+        let mut states = lock(&self.states);
+        states.iter().find_map(|state| Arc::clone(state).downcast().ok()).unwrap_or_else(|| {
+            let state = Arc::new(T::default());
+            states.push(state.clone());
+            state
+        })
+    }
+
+    /// A new connection, on which the agent's pane is the caller.
+    pub fn connect(&self) -> Result<Client, ClientError> {
+        connect(&self.socket, self.surface)
+    }
+
+    /// Calls a method in the background, after all earlier posts. For pills and log lines: a failure is dropped.
+    pub fn post<M: Method>(&self, params: &M) {
+        let start = || {
+            let (socket, surface) = (self.socket.clone(), self.surface);
+            Outbox::start(move || connect(&socket, surface), self.config.bridge.debug)
+        };
+        self.outbox.get_or_init(start).post(M::NAME, json!(params));
+    }
+
+    /// Waits for the posts so far. Call it before the process ends.
+    pub fn flush(&self) {
+        if let Some(outbox) = self.outbox.get() {
+            outbox.flush(FLUSH_PATIENCE);
+        }
+    }
+
+    /// Reports a failure that nobody waits for, if `bridge.debug` is on.
+    pub fn debug(&self, message: impl Display) {
+        if self.config.bridge.debug {
+            eprintln!("ht: {message:#}");
+        }
+    }
+}
+
+fn connect(socket: &Path, caller: Option<SurfaceId>) -> Result<Client, ClientError> {
+    Ok(Client::connect(socket)?.calling_as(caller))
+}
+
+/// An [`Agent`], during one call. Clone it into a thread to go on afterwards; see [`Context::detached`].
+#[derive(Clone)]
+pub struct Context {
+    pub agent: Arc<Agent>,
+    pub cancel: Cancel,
+    pub(crate) pi: Option<Pi>,
+}
+
+impl Context {
+    /// For a host that is not pi.
+    pub fn new(agent: Arc<Agent>, cancel: Cancel) -> Self {
+        Self { agent, cancel, pi: None }
+    }
+
+    /// For work that outlives this call, and that its cancellation must not end.
+    pub fn detached(&self) -> Self {
+        let cancel = Cancel::default();
+        Self { agent: self.agent.clone(), pi: self.pi.as_ref().map(|pi| pi.scoped(None, &cancel)), cancel }
+    }
+
+    /// Whether a message can start a turn later, by [`Pi::wake`]. If not, a tool has to block until it has its result.
+    pub fn can_wake(&self) -> bool {
+        self.pi.is_some()
+    }
+
+    /// Always there in slash commands and event handlers, and in tools if [`Self::can_wake`].
+    pub fn pi(&self) -> Result<&Pi> {
+        self.pi.as_ref().ok_or_else(|| anyhow!("this works only in pi"))
+    }
+
+    /// Calls the server on a connection of its own. Cancelling closes that, which withdraws a question or a wait, and
+    /// gives [`tau_protocol::ErrorCode::Cancelled`].
+    pub fn call<M: Method>(&self, params: &M) -> Result<M::Output, ClientError> {
+        self.call_as(params)
+    }
+
+    /// Like [`Self::call`], reading the result as any type.
+    pub fn call_as<M: Method, T: DeserializeOwned>(&self, params: &M) -> Result<T, ClientError> {
+        let mut client = self.connect()?;
+        let hangup = client.hangup();
+        let _waker = self.cancel.on_cancel(move || hangup.hang_up());
+        client.call_as(params)
+    }
+
+    /// Shows a running tool's result so far, where the host can.
+    pub fn progress(&self, output: &Output) {
+        if let Some(pi) = &self.pi {
+            pi.post("update", json!([output]));
+        }
+    }
+}
+
+impl Deref for Context {
+    type Target = Agent;
+
+    fn deref(&self) -> &Agent {
+        &self.agent
+    }
+}

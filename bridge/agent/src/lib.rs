@@ -1,0 +1,41 @@
+//! What connects a coding agent to tau, whichever agent it is.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | [`Agent`], [`Context`] | Who is calling, the way to the server, and cancellation |
+//! | [`Tool`] | A tool, declared once for pi, MCP and the primer |
+//! | [`gate`] | The one check before a command starts or a line is submitted |
+//! | [`Registry`], [`Feature`] | How a crate adds tools, slash commands and event handlers |
+//! | [`pi`] | `ht bridge`, the extension, and calls into pi |
+//!
+//! Everything blocks and runs on plain threads. Standard output belongs to the host's protocol: never print to it.
+
+mod agent;
+mod cancel;
+pub mod gate;
+mod observe;
+mod outbox;
+pub mod pi;
+mod registry;
+mod settings;
+pub mod text;
+mod tool;
+
+pub use agent::{Agent, Context, Host, Session};
+pub use anyhow::{Error, Result, anyhow, bail, ensure};
+pub use cancel::{Cancel, OnCancel};
+pub use registry::{Feature, Registry};
+pub use tool::{Content, NoParams, Output, Tool};
+
+/// The features of this crate, which come before those of others.
+const BUILT_IN: &[Feature] = &[];
+
+/// A handler that panics fails alone, so its locks stay usable.
+pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+fn catching<T>(handler: impl FnOnce() -> Result<T>) -> Result<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(handler))
+        .unwrap_or_else(|_| Err(anyhow!("tau's bridge failed with an internal error")))
+}

@@ -1,0 +1,190 @@
+//! `ht bridge`: reads the extension's messages and hands them to the features.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::io::{self, BufRead};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, mpsc};
+use std::thread;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Event, Pi};
+use crate::{Agent, Cancel, Context, Feature, Host, Registry, Result, Session, Tool, anyhow, catching, lock};
+
+const SESSION_ID: &str = "ctx.sessionManager.getSessionId()";
+const SESSION_FILE: &str = "ctx.sessionManager.getSessionFile()";
+const ACTIVE_TOOLS: &str = "pi.getActiveTools()";
+
+#[derive(Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+enum Message {
+    Event { name: String, data: Event },
+    Request { id: u64, target: Target, index: usize, data: Value },
+    Cancel { id: u64 },
+    Result { id: u64, value: Option<Value>, error: Option<String> },
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Target {
+    Tool,
+    Hook,
+    Command,
+    Completion,
+    Shutdown,
+}
+
+enum Queued {
+    Event(String, Event),
+    /// Answers the request with this id, once the events before it have had their effect.
+    Shutdown(u64),
+}
+
+struct Bridge {
+    registry: Registry,
+    /// That of the observers, which nothing cancels.
+    context: Context,
+    pi: Pi,
+    running: Mutex<HashMap<u64, Cancel>>,
+}
+
+/// Serves the extension on standard input and output, until the input ends.
+pub fn serve(socket: PathBuf, features: &[Feature]) -> io::Result<()> {
+    let agent = Arc::new(Agent::from_environment(Host::Pi, socket));
+    let pi = Pi { link: Arc::default(), scope: None, cancel: Cancel::default() };
+    let context = Context { agent: agent.clone(), cancel: Cancel::default(), pi: Some(pi.clone()) };
+    let mut registry = Registry::new(agent, features);
+    let bridge = Arc::new_cyclic(|bridge: &std::sync::Weak<Bridge>| {
+        if context.surface.is_some() && context.config.bridge.enabled && context.config.bridge.primer {
+            let bridge = bridge.clone();
+            registry.intercept("before_agent_start", &[ACTIVE_TOOLS], move |context, event| {
+                bridge.upgrade().map_or(Ok(Value::Null), |bridge| bridge.add_primer(context, event))
+            });
+        }
+        Bridge { registry, context, pi, running: Mutex::default() }
+    });
+    bridge.pi.link.send(&bridge.manifest());
+
+    let (queue, queued) = mpsc::channel();
+    let observer = bridge.clone();
+    thread::spawn(move || queued.into_iter().for_each(|item| observer.observe(item)));
+    for line in io::stdin().lock().lines() {
+        match serde_json::from_str(&line?) {
+            Ok(message) => bridge.receive(message, &queue),
+            // Going on could leave pi waiting for ever. This way its requests fail, and it starts another bridge.
+            Err(error) => return Err(io::Error::other(format!("unreadable message from pi's extension: {error}"))),
+        }
+    }
+    // pi has gone, perhaps without a word, and its pills must not outlive it.
+    let context = &bridge.context;
+    bridge.pi.cancel.cancel();
+    context.flush();
+    Ok(())
+}
+
+impl Bridge {
+    fn manifest(&self) -> Value {
+        let Registry { tools, commands, observers, hooks, renderers, .. } = &self.registry;
+        let mut events = BTreeMap::from([("session_start", BTreeSet::from(["ctx.cwd", SESSION_ID, SESSION_FILE]))]);
+        for observer in observers {
+            events.entry(observer.event).or_default().extend(observer.fields);
+        }
+        let tools: Vec<Value> = tools.iter().map(definition).collect();
+        json!({
+            "kind": "manifest",
+            "tools": tools,
+            "commands": commands,
+            "renderers": renderers,
+            "events": events,
+            "hooks": hooks,
+        })
+    }
+
+    fn receive(self: &Arc<Self>, message: Message, queue: &mpsc::Sender<Queued>) {
+        match message {
+            Message::Event { name, data } => {
+                if name == "session_start" {
+                    let text = |field| data[field].as_str().map(str::to_owned);
+                    let (id, file) = (text(SESSION_ID), text(SESSION_FILE).map(PathBuf::from));
+                    self.context.set_session(Session { id, file, cwd: data.text("ctx.cwd").into() });
+                }
+                let _ = queue.send(Queued::Event(name, data));
+            }
+            Message::Request { id, target: Target::Shutdown, .. } => {
+                lock(&self.running).values().for_each(Cancel::cancel);
+                let _ = queue.send(Queued::Shutdown(id));
+            }
+            Message::Request { id, target, index, data } => {
+                let cancel = Cancel::default();
+                lock(&self.running).insert(id, cancel.clone());
+                let pi = Some(self.pi.scoped(Some(id), &cancel));
+                let (bridge, context) = (self.clone(), Context { agent: self.context.agent.clone(), cancel, pi });
+                thread::spawn(move || {
+                    bridge.reply(id, catching(|| bridge.run(&context, target, index, data)));
+                    lock(&bridge.running).remove(&id);
+                });
+            }
+            Message::Cancel { id } => lock(&self.running).get(&id).into_iter().for_each(Cancel::cancel),
+            Message::Result { id, value, error } => {
+                self.pi.link.resolve(id, error.map_or(Ok(value.unwrap_or_default()), |error| Err(anyhow!(error))));
+            }
+        }
+    }
+
+    fn observe(&self, item: Queued) {
+        match item {
+            Queued::Event(name, event) => {
+                for observer in self.registry.observers.iter().filter(|observer| observer.event == name) {
+                    if let Err(error) = catching(|| (observer.handler)(&self.context, &event)) {
+                        self.context.debug(error.context(name.clone()));
+                    }
+                }
+            }
+            Queued::Shutdown(id) => {
+                self.context.flush();
+                self.reply(id, Ok(Value::Null));
+            }
+        }
+    }
+
+    fn run(&self, context: &Context, target: Target, index: usize, data: Value) -> Result<Value> {
+        let Registry { tools, commands, hooks, .. } = &self.registry;
+        let typed = data.as_str().unwrap_or_default();
+        Ok(match target {
+            Target::Tool => json!(tools[index].call(context, data)),
+            Target::Hook => (hooks[index].handler)(context, &Event::deserialize(data)?)?,
+            Target::Command => json!((commands[index].handler)(context, typed.trim())?),
+            Target::Completion => json!((commands[index].completer)(context, typed)?),
+            Target::Shutdown => Value::Null,
+        })
+    }
+
+    fn reply(&self, id: u64, result: Result<Value>) {
+        self.pi.link.send(&match result {
+            Ok(value) => json!({"kind": "result", "id": id, "value": value}),
+            Err(error) => json!({"kind": "result", "id": id, "error": crate::text::printable(&format!("{error:#}"))}),
+        });
+    }
+
+    /// As a section, since pi saves those in the session and a returned prompt it does not.
+    fn add_primer(&self, context: &Context, event: &Event) -> Result<Value> {
+        let is_active = |tool: &Tool| event[ACTIVE_TOOLS].as_array().is_some_and(|all| all.contains(&json!(tool.name)));
+        if let Some(primer) = self.registry.primer(context, is_active) {
+            context.pi()?.set("event.systemPromptOptions.sections", "tau", primer);
+        }
+        Ok(Value::Null)
+    }
+}
+
+fn definition(tool: &Tool) -> Value {
+    json!({
+        "name": tool.name,
+        "label": tool.name,
+        "description": tool.description,
+        "promptSnippet": tool.description.split_inclusive(". ").next().map(str::trim),
+        "parameters": tool.schema(),
+        "defaultActive": !tool.deferred,
+        "annotations": {"readOnlyHint": tool.read_only},
+    })
+}

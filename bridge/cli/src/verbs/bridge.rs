@@ -1,0 +1,28 @@
+//! The verb that pi's extension runs.
+
+use clap::Args;
+
+use crate::failure::{Failure, Outcome};
+use crate::features::FEATURES;
+use crate::output;
+use crate::session::Session;
+use crate::verb::{Group, verb};
+
+pub const GROUP: Group = Group {
+    title: "Agent integration",
+    verbs: &[verb!("bridge", bridge, "Serve pi's extension; the extension does this")],
+};
+
+#[derive(Args)]
+struct Bridge {
+    /// Print the extension's source instead
+    #[arg(long)]
+    extension: bool,
+}
+
+fn bridge(session: &mut Session, Bridge { extension }: Bridge) -> Outcome {
+    if extension {
+        return output::print(tau_agent::pi::extension(&std::env::current_exe().map_err(Failure::error)?).trim_end());
+    }
+    tau_agent::pi::serve(session.socket.clone(), FEATURES).map_err(Failure::error)
+}
