@@ -147,6 +147,32 @@ fn an_image_that_cannot_be_shown_is_a_box_and_no_file_is_touched() {
 }
 
 #[test]
+fn a_pty_always_has_a_size_in_pixels_and_a_replay_uses_it() {
+    let tau = Sandbox::started();
+    let early = tau.hidden_puppet();
+    assert_eq!(early.cell_pixels(), (8, 16));
+    let _terminal = kitty(&tau);
+    until_eq(|| early.cell_pixels(), (10, 20));
+    assert_eq!(tau.hidden_puppet().cell_pixels(), (10, 20));
+    early.show(image("z=0", &["AB"], (10, 20)));
+    tau.crash();
+    assert_eq!(early.cursor(), (1, 3));
+}
+
+#[test]
+#[ignore = "second tier"]
+fn all_panes_share_one_limit() {
+    let tau = Sandbox::started();
+    let chunk = format!("\x1b_Gm=1;{}\x1b\\", "A".repeat(1 << 19));
+    let thirty_megabytes = format!("\x1b_Ga=T,f=24,s=1,v=1,m=1\x1b\\{}\x1b_Gm=0\x1b\\", chunk.repeat(80));
+    tau.write("image", thirty_megabytes);
+    for _ in 0..5 {
+        tau.spawn("--background --keep", "cat image image; echo sent").wait_for("sent");
+    }
+    until(|| process::memory_files(tau.keeper_pid()), |megabytes| (150..=260).contains(megabytes));
+}
+
+#[test]
 fn pi_is_told_of_kitty_images_unless_they_are_off() {
     let tau = Sandbox::started();
     for (given, told) in [("", "kitty"), ("iterm2", "kitty"), ("none", "none")] {

@@ -23,6 +23,9 @@ pub struct Launch {
     pub env: Vec<(OsString, OsString)>,
     pub cwd: PathBuf,
     pub size: Size,
+    /// Programs that show images ask the PTY for its size in pixels.
+    #[serde(default)]
+    pub cell_pixels: (u16, u16),
     /// The id that it had before a reboot.
     pub id: Option<SurfaceId>,
 }

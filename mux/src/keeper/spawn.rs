@@ -47,7 +47,12 @@ pub fn spawn(launch: &Launch, id: SurfaceId, file_limit: Option<u64>) -> Result<
 }
 
 fn open_pty(launch: &Launch) -> Result<(OwnedFd, OwnedFd)> {
-    let size = PtySize { cols: launch.size.cols, rows: launch.size.rows, ..PtySize::default() };
+    let size = PtySize {
+        rows: launch.size.rows,
+        cols: launch.size.cols,
+        pixel_width: launch.size.cols.saturating_mul(launch.cell_pixels.0),
+        pixel_height: launch.size.rows.saturating_mul(launch.cell_pixels.1),
+    };
     let pair = portable_pty::native_pty_system().openpty(size)?;
     let raw = pair.master.as_raw_fd().context("it has no descriptor")?;
     // SAFETY: `pair` keeps the descriptor open until this function returns.

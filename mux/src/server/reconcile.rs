@@ -42,7 +42,10 @@ impl Server {
         let host = self.model.host;
         let stale = self.panes.iter().filter(|(_, pane)| *pane.terminal.host() != host);
         for id in stale.map(|(&id, _)| id).collect::<Vec<_>>() {
-            self.panes.entry(id).and_modify(|pane| pane.set_host(host));
+            // A replay must fit images to the cells that they were first fitted to.
+            if self.panes.get_mut(&id).is_some_and(|pane| pane.set_host(host)) {
+                self.checkpoint(id);
+            }
             self.send_replies(id);
         }
     }

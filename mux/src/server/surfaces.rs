@@ -95,6 +95,7 @@ impl Server {
             env: env.into_iter().collect(),
             cwd: program.cwd.clone(),
             size,
+            cell_pixels: self.model.host.cell_pixels,
             id: program.id,
         };
         if program.shell && self.settings.config.shell.marks {

@@ -121,6 +121,12 @@ impl Puppet<'_> {
         (row.parse().unwrap(), col.parse().unwrap())
     }
 
+    /// The width and height of a cell, as the kernel tells them to the program.
+    pub fn cell_pixels(&self) -> (u16, u16) {
+        let size = rustix::termios::tcgetwinsize(&self.tty).unwrap();
+        (size.ws_xpixel / size.ws_col, size.ws_ypixel / size.ws_row)
+    }
+
     /// Columns and rows, as the kernel tells them to the program.
     pub fn tty_size(&self) -> (u16, u16) {
         let size = rustix::termios::tcgetwinsize(&self.tty).unwrap();

@@ -117,8 +117,14 @@ impl Pane {
         self.tell_size();
     }
 
-    pub fn set_host(&mut self, host: Host) {
+    /// Says whether the size of a cell changed.
+    pub fn set_host(&mut self, host: Host) -> bool {
+        let is_resized = self.terminal.host().cell_pixels != host.cell_pixels;
         self.terminal.set_host(host);
+        if is_resized {
+            self.tell_size();
+        }
+        is_resized
     }
 
     fn tell_size(&self) {
@@ -150,9 +156,6 @@ impl Server {
         let history = History::new(self.settings.history, memory.block_store());
         let mut pane = Pane::new(pty, memory, Terminal::new(Size::new(size.ws_col, size.ws_row), history));
         pane.set_host(self.model.host);
-        if self.model.host.cell_pixels != Host::default().cell_pixels {
-            pane.tell_size();
-        }
         pane.checkpoint()?;
         self.keeper.hold(FileName::PaneMemory(id), &pane.memory)?;
         Ok(pane)
