@@ -13,6 +13,7 @@ mod interner;
 mod pen;
 mod row;
 mod scan;
+pub mod scrollback;
 mod sgr_writer;
 mod size;
 mod style;

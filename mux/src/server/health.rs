@@ -35,14 +35,19 @@ impl Server {
             return;
         }
         log!("{message}");
-        for client in self.client_ids() {
-            self.show_message(client, tone, &message);
-        }
-        self.health.unseen = self.clients.is_empty().then(|| (tone, message.clone()));
+        self.tell_everyone(tone, message.clone());
         let severity = if tone == Tone::Error { Severity::Error } else { Severity::Degraded };
         self.health
             .entries
             .insert(part.into(), HealthEntry { id: part.into(), severity, message, updated_at: now_ms() });
+    }
+
+    /// Tells every client, or else the next one to attach.
+    pub fn tell_everyone(&mut self, tone: Tone, message: String) {
+        for client in self.client_ids() {
+            self.show_message(client, tone, &message);
+        }
+        self.health.unseen = self.clients.is_empty().then_some((tone, message));
     }
 
     pub fn clear_trouble(&mut self, part: &str) {

@@ -8,6 +8,7 @@ mod agents;
 mod board;
 mod client;
 mod connection;
+mod copy;
 mod dispatch;
 mod environment;
 mod events;
@@ -81,6 +82,7 @@ pub struct Server {
     panes: BTreeMap<SurfaceId, Pane>,
     board: board::Board,
     surveyor: metadata::Surveyor,
+    copying: copy::Copying,
     waits: waits::Waits,
     agents: agents::Agents,
     runs: shells::Runs,
@@ -128,6 +130,7 @@ async fn serve(estate: Estate, mut files: Files) -> Result<()> {
             panes: BTreeMap::new(),
             board: Default::default(),
             surveyor: Default::default(),
+            copying: Default::default(),
             waits: Default::default(),
             agents: Default::default(),
             runs: Default::default(),

@@ -45,6 +45,8 @@ pub struct Handover {
     looks: Vec<super::metadata::Asked>,
     agent_calls: Vec<super::agents::CarriedCall>,
     runs: Vec<super::shells::CarriedRun>,
+    searches: Vec<super::copy::CarriedSearch>,
+    copies: std::collections::VecDeque<String>,
     questions: super::questions::Carried,
     services: BTreeMap<String, CarriedService>,
 }
@@ -110,6 +112,8 @@ impl Server {
             "looks": self.carry_looks(),
             "agent_calls": self.carry_agent_calls(),
             "runs": self.runs.carry(),
+            "searches": self.carry_searches(),
+            "copies": self.copying.clipboard.copies,
             "questions": self.carry_questions(),
             "services": self.carry_services(),
         });
@@ -143,6 +147,8 @@ impl Server {
             self.reopen_overlay(id);
         }
         handover.looks.into_iter().for_each(|look| self.resume_look(look));
+        self.copying.clipboard.copies = handover.copies;
+        handover.searches.into_iter().for_each(|search| self.resume_search(search));
         for wait in handover.waits {
             self.resume_wait(wait);
         }

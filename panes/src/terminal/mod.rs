@@ -1,5 +1,6 @@
 //! The state of one terminal and what its owner can ask of it. Each submodule adds one family of operations.
 
+mod capture;
 mod control;
 mod cursor;
 mod erase;

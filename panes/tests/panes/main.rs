@@ -11,6 +11,7 @@ mod properties;
 mod recordings;
 mod reports;
 mod resizing;
+mod scrollback;
 mod streams;
 mod strings;
 mod term;

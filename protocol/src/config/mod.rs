@@ -5,9 +5,11 @@
 
 mod agents;
 mod bridge;
+mod copy;
 mod file;
 mod history;
 mod keys;
+mod mouse;
 mod notifications;
 mod plugins;
 mod safety;
@@ -25,9 +27,11 @@ use serde_json::Value;
 
 pub use agents::{Agent, AgentRule};
 pub use bridge::{Bridge, BridgeLabel, BridgeScanner, BridgeTicker, BridgeTools, TickerFormat};
+pub use copy::{CopyKeys, Copying};
 pub use file::{FileError, TomlFile, names_in};
 pub use history::History;
 pub use keys::Keys;
+pub use mouse::Mouse;
 pub use notifications::Notifications;
 pub use plugins::Plugin;
 pub use safety::{Safety, SafetyMode};
@@ -43,6 +47,8 @@ pub struct Config {
     pub keys: Keys,
     pub shell: Shell,
     pub history: History,
+    pub copy: Copying,
+    pub mouse: Mouse,
     pub theme: Theme,
     pub sidebar: Sidebar,
     pub notifications: Notifications,

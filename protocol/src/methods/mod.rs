@@ -39,6 +39,7 @@ pub mod arrange;
 pub mod client;
 pub mod config;
 pub mod events;
+pub mod history;
 pub mod layout;
 pub mod notification;
 pub mod output;
@@ -149,6 +150,10 @@ macro_rules! for_each_method {
 
             $crate::methods::config::Get,
             $crate::methods::config::Reload,
+
+            $crate::methods::history::Search,
+            $crate::methods::history::Clear,
+            $crate::methods::history::Recover,
 
             $crate::methods::action::List,
             $crate::methods::action::Run,

@@ -6,6 +6,7 @@ mod args;
 mod arrange;
 mod ask;
 mod bridge;
+mod history;
 mod input;
 mod manual;
 mod pane;
@@ -33,6 +34,7 @@ pub const GROUPS: &[Group] = &[
     watch::GROUP,
     process::GROUP,
     agent::GROUP,
+    history::GROUP,
     sidebar::GROUP,
     ask::GROUP,
     project::GROUP,

@@ -11,6 +11,7 @@ mod picker;
 mod prompt;
 mod question;
 mod scroll;
+mod search_line;
 mod stroke;
 mod toast;
 
@@ -28,6 +29,7 @@ pub use pane_numbers::PaneNumbers;
 pub use picker::{Item, Picker};
 pub use prompt::Prompt;
 pub use question::{QuestionDialog, Reply};
+pub use search_line::SearchLine;
 pub use stroke::{Pointer, Stroke};
 pub use toast::Toast;
 

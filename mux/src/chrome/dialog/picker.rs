@@ -65,6 +65,8 @@ pub struct Picker<T> {
     selected: usize,
     scroll: Scroll,
     preview: Option<Vec<String>>,
+    /// Its owner supplies the items that go with the query.
+    is_fed: bool,
 }
 
 struct Placement {
@@ -86,7 +88,22 @@ impl<T> Picker<T> {
             selected: 0,
             scroll: Scroll::default(),
             preview: None,
+            is_fed: false,
         }
+    }
+
+    /// A picker that filters nothing: its owner reads the [`query`](Self::query) and sets the items.
+    pub fn fed(title: impl Into<String>) -> Self {
+        Self { is_fed: true, preview: Some(Vec::new()), ..Self::new(title, Vec::new()) }
+    }
+
+    pub fn query(&self) -> &str {
+        self.editor.text()
+    }
+
+    pub fn set_items(&mut self, items: Vec<Item<T>>) {
+        Self { items: self.items, label_width: self.label_width, matches: self.matches, selected: self.selected, .. } =
+            Self::new("", items);
     }
 
     /// Selects the item that was given at that index, if it is listed.
@@ -106,7 +123,7 @@ impl<T> Picker<T> {
     fn edit(&mut self, edit: impl FnOnce(&mut Editor)) {
         let before = self.editor.text().to_owned();
         edit(&mut self.editor);
-        if self.editor.text() != before {
+        if self.editor.text() != before && !self.is_fed {
             self.filter();
         }
     }
@@ -139,7 +156,7 @@ impl<T> Picker<T> {
 
     /// The size does not depend on the query, so the box stays still while the user types.
     fn place(&self, screen: Size) -> Placement {
-        let list_rows = count(self.items.len()).clamp(1, LIST_ROWS);
+        let list_rows = if self.is_fed { LIST_ROWS } else { count(self.items.len()).clamp(1, LIST_ROWS) };
         let (cols, preview_rows) = match self.preview {
             Some(_) => (PREVIEW_BODY_COLS, PREVIEW_ROWS + 1),
             None => (BODY_COLS, 0),
@@ -230,7 +247,8 @@ impl<T: Clone> Dialog for Picker<T> {
         let note = self.editor.complaint().unwrap_or_else(|| format!("{}/{}", self.matches.len(), self.items.len()));
         let mut canvas =
             frame.draw(theme, &self.title, &note, &[("Enter", "choose"), ("↑↓", "move"), ("Esc", "cancel")]);
-        let cursor = self.editor.draw(&mut canvas, theme, query, "Type to filter");
+        let cursor =
+            self.editor.draw(&mut canvas, theme, query, if self.is_fed { "Type to search" } else { "Type to filter" });
         for rule in rules {
             frame.rule(&mut canvas, theme, rule);
         }

@@ -44,6 +44,10 @@ fn every_dialog_at_a_normal_and_a_tiny_size() {
 
     snapshot("prompt", |size| shown(&Prompt::new("Rename workspace", "release notes"), size));
     snapshot("confirm", |size| shown(&Confirm::new("Close pane", "vim is still running. Close it anyway?"), size));
+    let mut line = crate::chrome::dialog::SearchLine::new("Search up");
+    line.on_paste("error");
+    snapshot("search_line", |size| shown(&line, size));
+    snapshot("picker_fed", |size| shown(&Picker::<()>::fed("Search all panes"), size));
     snapshot("picker", |size| shown(&sample_picker(), size));
     snapshot("picker_preview", |size| shown(&previewing, size));
     snapshot("key_help", |size| shown(&sample_help(), size));

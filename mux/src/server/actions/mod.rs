@@ -2,6 +2,7 @@
 //! `action.run` all come from these tables.
 
 mod help;
+mod history;
 mod keymap;
 mod layout;
 mod palette;
@@ -44,6 +45,7 @@ pub const GROUPS: &[Group] = &[
     workspaces::GROUP,
     sidebar::GROUP,
     super::agents::GROUP,
+    history::GROUP,
     super::questions::GROUP,
     session::GROUP,
 ];

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use tau_panes::{MouseTracking, Size};
+use tau_panes::Size;
 use tau_protocol::SurfaceId;
 
 use super::Client;
@@ -161,7 +161,7 @@ impl Server {
             .map(|pane| pane.terminal.input_modes())
             .unwrap_or_default();
         let wanted = Wanted {
-            mouse: if scene.has_overlay { MouseTracking::Clicks } else { modes.mouse_tracking },
+            mouse: super::mouse::tracking(self.settings.config.mouse.enabled, scene.has_overlay, modes.mouse_tracking),
             kitty_flags: modes.kitty_flags,
             application_keypad: modes.application_keypad,
             title: scene.title.clone(),
@@ -199,7 +199,7 @@ impl Server {
         limits.min()
     }
 
-    pub(super) fn flush_client(&mut self, id: ConnectionId) {
+    pub fn flush_client(&mut self, id: ConnectionId) {
         let Some(Client { state, tty, .. }) = self.clients.get_mut(&id) else { return };
         let retry =
             move |server: &mut Server| match server.clients.get_mut(&id).is_some_and(|client| client.tty.may_draw()) {

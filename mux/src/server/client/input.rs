@@ -142,7 +142,10 @@ impl Server {
         if self.has_overlay(id) {
             return self.paste_in_overlay(id, &String::from_utf8_lossy(text));
         }
-        self.type_for(id, |server, pane| server.paste_into(pane, text))
+        self.type_for(id, |server, pane| {
+            server.thaw(pane);
+            server.paste_into(pane, text)
+        })
     }
 
     fn take_key(&mut self, id: ConnectionId, event: &KeyEvent) -> Result<()> {
@@ -150,7 +153,7 @@ impl Server {
             self.claim(id);
         }
         match self.route(id, event) {
-            Route::Pane => self.type_for(id, |server, pane| server.press_keys(pane, [event])),
+            Route::Pane => self.key_at_focus(id, event),
             Route::Overlay => self.key_in_overlay(id, &event.key),
             Route::Action(action) => self.run_action_for(id, action),
             Route::Nobody => Ok(()),

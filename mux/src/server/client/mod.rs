@@ -1,6 +1,7 @@
 //! Attached terminals: what each one shows, and what is typed at it.
 
 mod attach;
+mod drag;
 mod frames;
 mod input;
 mod mouse;
@@ -38,6 +39,7 @@ pub struct Client {
     pub frames: frames::Frames,
     scene: scene::Scene,
     sidebar: sidebar::SidebarTimers,
+    mouse: mouse::Mouse,
     overlay: Option<Box<dyn Overlay>>,
     message: Option<(Badge, Job)>,
     _reading: Job,
@@ -55,6 +57,8 @@ pub struct ClientState {
     cell_pixels: Option<(u16, u16)>,
     relayed: bool,
     ssh_agent: Option<PathBuf>,
+    #[serde(default)]
+    pub desktop: super::copy::Desktop,
     outer: Outer,
     decoder: Decoder,
     keys: input::Keys,
@@ -80,6 +84,18 @@ impl ClientState {
 }
 
 impl Client {
+    pub fn shows(&self, surface: tau_protocol::SurfaceId) -> bool {
+        self.scene.place_of(surface).is_some()
+    }
+
+    /// Queues OSC 52, and says whether the terminal is known to take it. `None` if it could not be sent.
+    pub fn send_clipboard(&mut self, base64: &str) -> Option<bool> {
+        let ClientState { outer, outbox, .. } = &mut self.state;
+        let before = outbox.bytes.len();
+        let is_known = outbox.unsent().len() < MAX_UNSENT_BYTES && outer.clipboard(base64, &mut outbox.bytes);
+        (outbox.bytes.len() > before).then_some(is_known)
+    }
+
     /// Sends a desktop notification, or rings if the terminal has none, unless the user is looking.
     pub fn call_user(&mut self, title: &str, body: &str) {
         let ClientState { outer, outbox, has_focus, .. } = &mut self.state;
@@ -144,15 +160,5 @@ impl Server {
         let time = MESSAGE_TIME + MESSAGE_TIME_PER_BYTE * text.len().min(200) as u32;
         client.message = Some((Badge::new(text, tone), self.reactor.after(time, expire)));
         client.frames.chrome_changed();
-    }
-
-    /// Puts base64 text on the clipboard of the terminal that was used last.
-    pub fn copy_to_clipboard(&mut self, base64: &str) {
-        let Some(id) = self.latest_client else { return };
-        let Some(Client { state, .. }) = self.clients.get_mut(&id) else { return };
-        if state.outbox.unsent().len() < MAX_UNSENT_BYTES {
-            state.outer.clipboard(base64, &mut state.outbox.bytes);
-            self.flush_client(id);
-        }
     }
 }

@@ -123,7 +123,7 @@ impl Server {
         self.clients.get(&id).is_some_and(|client| client.overlay.is_some())
     }
 
-    pub(super) fn key_in_overlay(&mut self, id: ConnectionId, key: &Key) -> Result<()> {
+    pub fn key_in_overlay(&mut self, id: ConnectionId, key: &Key) -> Result<()> {
         self.note_typed(id, Typed::Key(*key));
         self.with_overlay(id, |overlay, server, _| overlay.on_key(server, key))
     }

@@ -71,11 +71,12 @@ impl Scene {
     ) -> (Vec<Layer<'a>>, Option<Cursor>) {
         let (mut layers, mut cursor) = (Vec::new(), None);
         for &(id, area) in &self.stage {
-            let Some(Pane { terminal, .. }) = panes.get(&id) else { continue };
+            let Some(Pane { terminal, scrollback, .. }) = panes.get(&id) else { continue };
             let is_held = terminal.synchronized() || only.is_some_and(|only| only != id);
             let layer = Layer::new(id.0, area, if is_held { Content::Held(terminal) } else { Content::Pane(terminal) });
+            let (layer, own) = scrollback.as_ref().map_or((layer, layer.cursor()), |shown| shown.layer(layer));
             if self.focus == Some(id) {
-                cursor = layer.cursor();
+                cursor = own;
             }
             layers.push(layer);
         }
@@ -108,6 +109,7 @@ impl Scene {
 impl Server {
     /// Brings the client's scene up to date with the model.
     pub(super) fn set_scene(&mut self, id: ConnectionId) {
+        self.picture_scrollbacks(id);
         let (Some(workspace), Some(regions)) = (self.workspace_of(id), self.regions(id)) else { return };
         let (focus, borders) = (workspace.focus(), self.borders_view(workspace, regions.panes));
         let title = format!("{} · {}", self.title(focus), self.workspace_name(workspace));

@@ -57,6 +57,7 @@ impl Server {
             .chain(alone)
             .chain(self.synchronized_badge(id))
             .chain(self.agent_badge(id))
+            .chain(self.scrollback_badges(id))
             .chain(self.exit_badge(id))
             .collect()
     }
@@ -90,7 +91,8 @@ impl Server {
                 .keys
                 .after_prefix
                 .then(|| Mode { name: "PREFIX".into(), hints: hints.collect() })
-                .or_else(|| self.sidebar_mode(id)),
+                .or_else(|| self.sidebar_mode(id))
+                .or_else(|| self.scrollback_mode(id)),
             message: client.message.as_ref().map(|(badge, _)| badge.clone()).or(greeting),
             badges: self
                 .inbox_badge()

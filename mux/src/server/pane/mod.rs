@@ -37,6 +37,8 @@ const ECHO_READS: u8 = 3;
 pub struct Pane {
     pub terminal: Terminal,
     pub backlog: Option<Backlog>,
+    /// What it shows in place of its screen.
+    pub scrollback: Option<Box<super::copy::Scrollback>>,
     /// What the program was last told.
     pub has_focus: bool,
     pub last_output: Instant,
@@ -65,6 +67,7 @@ impl Pane {
         Self {
             terminal,
             backlog: None,
+            scrollback: None,
             has_focus: false,
             last_output: Instant::now(),
             last_input: None,

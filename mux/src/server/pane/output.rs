@@ -127,11 +127,9 @@ impl Server {
             }
             Said::Directory(_) => self.inspect_pane(id),
             Said::Bell => self.ring(id),
-            Said::Clipboard { payload, .. } => self.copy_to_clipboard(&payload),
+            Said::Clipboard { payload, .. } => self.copy_from_pane(id, &payload),
             Said::Oversized { what } => {
-                for client in self.client_ids() {
-                    self.show_message(client, Tone::Warn, &format!("a {what} from {id} was too long, and was dropped"));
-                }
+                self.tell_everyone(Tone::Warn, format!("a {what} from {id} was too long, and was dropped"));
             }
             Said::Osc { code: code @ (9 | 99 | 777), payload } => self.hear_notification(id, code, &payload),
             Said::Osc { code: agents::OSC, payload } => self.hear_agent(id, &payload),
@@ -166,6 +164,9 @@ impl Server {
         self.history_changed(id);
         self.note_activity();
         self.limit_images(id);
+        if self.is_scrolled(id) {
+            self.chrome_changed();
+        }
         let Some(pane) = self.panes.get_mut(&id) else { return };
         let is_busy = pane.last_output.elapsed() < TICK;
         pane.tick = is_busy.then(|| self.reactor.after(TICK, move |server| server.tick(id)));

@@ -51,6 +51,11 @@ impl Server {
         }
     }
 
+    pub fn erase_saved_history(&mut self, id: SurfaceId) -> io::Result<()> {
+        self.history_changed(id);
+        unless_missing(fs::remove_file(self.history_path(id)))
+    }
+
     fn save_next_history(&mut self) {
         let Some(id) = self.saver.unsaved_history.pop_first() else {
             self.saver.history_timer = None;

@@ -65,7 +65,7 @@ impl Server {
     }
 
     /// Goes to a surface. One in the background comes out as a float.
-    fn reveal(&mut self, client: ConnectionId, id: SurfaceId) -> Result<()> {
+    pub fn reveal(&mut self, client: ConnectionId, id: SurfaceId) -> Result<()> {
         let surface = self.model.surface(id)?;
         if surface.background {
             self.place_floating(id, surface.workspace, None)?;
