@@ -52,6 +52,18 @@ fn the_exit_status_says_how_the_turn_ended() {
 }
 
 #[test]
+fn a_turn_too_quick_to_be_reported_is_known_by_its_answer() {
+    let tau = with_puppet_agents();
+    let agent = resting(&tau);
+    let call = prompt(&tau, &agent, "--wait go");
+    take_paste(&agent, "go");
+    agent.reads("\r");
+    agent.show(frame("❯ go\r\n\r\n● Gone", ""));
+    assert_eq!(call.finish().ok(), "done");
+    assert_eq!(status(&agent)["turn"], 1);
+}
+
+#[test]
 fn nothing_is_typed_over_a_draft_into_a_dialog_or_into_a_shell() {
     let tau = with_puppet_agents();
     let cases = [

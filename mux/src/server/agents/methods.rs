@@ -6,6 +6,7 @@ use tau_protocol::methods::agent::{AgentInfo, Explain, Explanation, Launch, List
 use tau_protocol::{RpcError, SurfaceId};
 
 use super::now_ms;
+use super::rules::Picture;
 use super::state::{Agent, Claim};
 use crate::platform;
 use crate::server::Server;
@@ -66,7 +67,9 @@ impl Answer for Report {
         // A launcher and the agent that it starts go by one name.
         let is_another = |pid| server.agent_of_process(pid).is_some_and(|name| name != agent.name);
         let is_stranger = reporter.is_some_and(|pid| !is_in_job(pid) || outer(pid).any(is_another));
-        if is_stranger || server.model.surface(id)?.exit.is_some() {
+        let is_from_elsewhere = || server.surface_of_process(server.peer_pid(call)).is_some_and(|home| home != id);
+        let would_unguard = server.shows_permission_prompt(id) && is_from_elsewhere();
+        if is_stranger || would_unguard || server.model.surface(id)?.exit.is_some() {
             return Ok(Reported { accepted: false });
         }
         let pid = reporter.or(agent.pid).unwrap_or(agent.group);
@@ -82,7 +85,9 @@ impl Answer for Report {
             server.set_resume(id, pid, Some(Resume { pid, argv, cwd }));
         }
         agent.pid = Some(pid);
-        let screen = server.read_agent_screen(id).map(|reading| reading.state);
+        let picture = Picture::of(&server.pane(id)?.terminal);
+        let screen =
+            server.settings.agents.get(&agent.name).and_then(|kind| kind.read(&picture)).map(|read| read.state);
         match self.state.filter(|&state| agent.heeds_report(state, screen)) {
             Some(state) => {
                 let blocked_on = self.blocked_on.unwrap_or_default();

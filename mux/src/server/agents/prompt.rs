@@ -7,7 +7,9 @@ use tau_protocol::methods::agent::{AgentState, Prompt, Prompted, Source};
 use tau_protocol::{RpcError, SurfaceId};
 
 use super::calls::{Pending, Task};
-use super::rules::words;
+use super::now_ms;
+use super::rules::{Picture, words};
+use super::state::{Claim, is_at_rest};
 use crate::server::Server;
 use crate::server::dispatch::{Call, Result, Start};
 
@@ -26,8 +28,10 @@ const ENTER_AGAIN: Duration = Duration::from_secs(1);
 pub struct Submission {
     text: String,
     step: Step,
-    /// The agent's count of turns when the text was pasted.
+    /// The agent's count of turns before Enter.
     turn: u64,
+    /// The screen before the paste.
+    before: String,
     presses: u32,
     /// The pane's last input, as long as that is ours.
     #[serde(skip)]
@@ -69,7 +73,8 @@ impl Start for Prompt {
             return Err(RpcError::refused(format!("another prompt is being submitted to {id}")));
         }
         server.refresh_agent(id);
-        let submission = Submission { text, step: Step::Unsent, turn: 0, presses: 0, typed: None };
+        let submission =
+            Submission { text, step: Step::Unsent, turn: 0, before: String::new(), presses: 0, typed: None };
         server.begin_agent_call(call, id, Task::Prompt(submission))
     }
 }
@@ -134,7 +139,7 @@ impl Server {
             Some(_) if submission.text.contains(['\n', '\t']) && !pane.terminal.input_modes().bracketed_paste => {
                 return refuse_after(REDRAW, "takes no pastes, so a line break or a tab would act as a key");
             }
-            Some(_) => submission.turn = agent.turn,
+            Some(_) => submission.before = Picture::of(&pane.terminal).text,
         }
         self.paste_into(id, submission.text.as_bytes())?;
         (submission.step, submission.typed) = (Step::Pasted, self.pane(id)?.last_input);
@@ -149,40 +154,56 @@ impl Server {
     ) -> Result<Option<Prompted>> {
         let agent = self.live_agent(id).ok_or_else(|| RpcError::not_found(format!("{id}: the agent has ended")))?;
         let (name, step) = (&agent.name, submission.step);
-        let has_begun = agent.turn > submission.turn;
         let is_shown = self.draft(id).is_some_and(|draft| shows(&draft, &submission.text));
-        if step == Step::Entered && has_begun {
+        if step == Step::Entered && agent.turn > submission.turn {
             return Ok(Some(Prompted { turn: Some(submission.turn + 1) }));
         }
         if step == Step::Entered && !is_shown {
-            let is_command = submission.text.starts_with(['/', '!']) && self.draft(id).is_none_or(|now| now.is_empty());
-            return match elapsed {
-                _ if is_command && elapsed > REDRAW => Ok(Some(Prompted { turn: None })),
-                _ if elapsed < STEP_LIMIT => Ok(None),
-                _ => {
-                    Err(RpcError::refused(format!("{name} in {id} was given the prompt and Enter, but began no turn")))
-                }
-            };
+            return self.await_turn(id, submission, elapsed);
         }
         let give_up =
             |why: &str| Err(RpcError::refused(format!("{name} in {id} {why}; the prompt was typed but not submitted")));
         let is_due = match step {
             _ if self.shows_dialog(id) => return give_up("opened a dialog"),
-            _ if has_begun => return give_up("began another turn"),
             _ if self.pane(id)?.last_input != submission.typed => return give_up("got other input meanwhile"),
             Step::Entered if elapsed > STEP_LIMIT => return give_up("does not act on Enter"),
             _ if elapsed > STEP_LIMIT => return give_up("does not show the prompt in its input box"),
             Step::Entered => elapsed > ENTER_AGAIN * submission.presses,
-            Step::Shown => is_shown && elapsed > BURST,
+            Step::Shown => is_shown && elapsed > BURST && !agent.in_turn,
             _ => {
                 submission.step = if is_shown { Step::Shown } else { step };
                 false
             }
         };
         if is_due {
+            submission.turn = agent.turn;
             self.press_enter(id)?;
             (submission.step, submission.typed) = (Step::Entered, self.pane(id)?.last_input);
             submission.presses += 1;
+        }
+        Ok(None)
+    }
+
+    /// The prompt has left the box. Claude Code reports nothing of a turn that is over within one frame, so a screen
+    /// that has changed and come to rest stands for one.
+    fn await_turn(&mut self, id: SurfaceId, submission: &Submission, elapsed: Duration) -> Result<Option<Prompted>> {
+        let (pane, is_empty) = (self.pane(id)?, self.draft(id).is_none_or(|draft| draft.is_empty()));
+        if submission.text.starts_with(['/', '!']) && is_empty && elapsed > REDRAW {
+            return Ok(Some(Prompted { turn: None }));
+        }
+        let has_settled = is_empty
+            && elapsed.min(pane.last_output.elapsed()) > REDRAW
+            && pane.last_input == submission.typed
+            && Picture::of(&pane.terminal).text != submission.before;
+        let result =
+            self.read_agent_screen(id).map(|read| read.state).filter(|&state| has_settled && is_at_rest(state));
+        if let Some((state, mut agent)) = result.zip(self.live_agent(id).cloned()) {
+            let source = agent.source;
+            agent.accept(Claim { source, state: AgentState::Working, ..Claim::default() }, now_ms());
+            let state = if state == AgentState::Idle { AgentState::Done } else { state };
+            self.claim_state(id, agent, Claim { source, state, ..Claim::default() });
+        } else if elapsed > STEP_LIMIT {
+            return Err(RpcError::refused(format!("the agent in {id} got the prompt and Enter, but began no turn")));
         }
         Ok(None)
     }

@@ -36,7 +36,7 @@ pub struct Reading {
 
 /// A screen as the rules see it: rows without their trailing blanks, and no blank rows at the end.
 pub struct Picture<'a> {
-    text: String,
+    pub text: String,
     /// Whether each byte of the text is dim, as a hint in an input box is.
     dim: Vec<bool>,
     title: &'a str,

@@ -119,9 +119,12 @@ impl Agent {
             Idle if matches!(self.state, Done | Failed) && !self.seen => return,
             other => other,
         };
-        if state == Working && !self.in_turn {
+        // The end of a quick turn may be all that is heard of it.
+        let is_new_result = matches!(state, Done | Failed) && state != self.state;
+        if !self.in_turn && (state == Working || is_new_result) {
             (self.turn, self.in_turn) = (self.turn + 1, true);
-        } else if is_at_rest(state) && self.in_turn {
+        }
+        if is_at_rest(state) && self.in_turn {
             (self.outcome, self.in_turn) = (state, false);
         }
         if state != self.state {

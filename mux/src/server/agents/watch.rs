@@ -78,10 +78,16 @@ impl Server {
                 Agent::new(surface.program.clone(), group.unwrap_or(surface.pid), now_ms())
             }
         };
-        let alias = alias.filter(|alias| !alias.is_empty()).unwrap_or(&agent.name);
+        let alias = alias.filter(|alias| !alias.is_empty()).or(self.better_name(id, &agent)).unwrap_or(&agent.name);
         let name = self.settings.agents.recognise(alias).unwrap_or(alias);
         agent.name = name.chars().filter(|character| !character.is_control()).take(MAX_NAME_CHARS).collect();
         Some(agent)
+    }
+
+    /// A wrapper may report before it becomes the agent.
+    fn better_name(&self, id: SurfaceId, agent: &Agent) -> Option<&str> {
+        let is_unknown = !agent.sends_osc && self.settings.agents.get(&agent.name).is_none();
+        is_unknown.then(|| self.agent_of_process(self.panes.get(&id)?.foreground_pid()?)).flatten()
     }
 
     pub(super) fn claim_state(&mut self, id: SurfaceId, mut agent: Agent, claim: Claim) {
@@ -95,8 +101,8 @@ impl Server {
     /// Leaves the agent to its screen rules. One that has none is known only by what it said.
     pub(super) fn withdraw_claims(&mut self, id: SurfaceId) {
         let Some(mut agent) = self.live_agent(id).cloned() else { return };
-        agent.accept(Claim { source: Source::Screen, state: AgentState::Idle, ..Claim::default() }, now_ms());
-        agent.sends_osc = false;
+        agent.accept(Claim { state: AgentState::Idle, ..Claim::default() }, now_ms());
+        (agent.source, agent.sends_osc) = (Source::Screen, false);
         if self.recognised_program(id).is_none() {
             agent.pid = None;
         }
@@ -174,6 +180,11 @@ impl Server {
                 }
                 self.store_agent(id, Agent::new(name, group, now_ms()));
             }
+        }
+        if let Some(agent) = self.agent(id)
+            && let Some(name) = self.better_name(id, agent)
+        {
+            self.store_agent(id, Agent { name: name.to_owned(), ..agent.clone() });
         }
         self.watch_agent_exit(id);
         self.check_screen(id);
