@@ -14,7 +14,8 @@ fn prompts(model: &Model) -> Vec<String> {
 fn answers_prompts_in_a_row(name: &str) {
     let count = std::env::var("TAU_PROMPTS").map_or(10, |count| count.parse().unwrap());
     let model = Model::start(|turn| {
-        let number = turn.prompt().split_whitespace().nth(1).unwrap_or_default();
+        // Claude Code puts a long paste inside a tag.
+        let number = turn.prompt().split_whitespace().skip_while(|word| *word != "Task").nth(1).unwrap_or_default();
         Reply::Text(format!("Answer {number}. Do you want to proceed? (y/n)"))
     });
     let mut tau = Sandbox::new();

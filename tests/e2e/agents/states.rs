@@ -190,3 +190,21 @@ fn users_add_agents_and_a_bad_pattern_is_named() {
     let error = text(&tau.connect().error("config.reload", json!({}))["message"]);
     assert!(error.contains("'(beep$' is not a regular expression: unclosed group"), "{error}");
 }
+
+#[test]
+fn twenty_idle_agents_wake_nothing() {
+    let tau = with_puppet_agents();
+    let _terminal = tau.attach();
+    let agents = [(); 20].map(|()| tau.hidden_puppet());
+    for (agent, own_word) in agents.iter().zip([osc("idle"), String::new()].iter().cycle()) {
+        agent.show(frame("", "") + own_word);
+        becomes(agent, "idle");
+    }
+    let pid = tau.server_pid();
+    let is_silent = || {
+        let before = process::wake_ups(pid);
+        input_gap(2500);
+        before == process::wake_ups(pid)
+    };
+    until_eq(is_silent, true);
+}
