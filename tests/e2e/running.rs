@@ -112,6 +112,7 @@ fn failures_of_its_own_have_one_status() {
     let tau = Sandbox::started();
     let program = tau.hidden_puppet();
     is_refused(run(&tau, &program, "", "true"), "is busy with sleep");
+    is_refused(run(&tau, &program, "--timeout-ms 1", "true"), "nothing was typed");
     program.reads_nothing_more();
     is_refused(run(&tau, &tau.pane("surface:99"), "", "true"), "there is no surface");
     is_refused(tau.run("ht run true"), "--surface");

@@ -125,6 +125,8 @@ pub struct SurfaceRow {
     pub title: String,
     pub focused: bool,
     pub background: bool,
+    /// Null if it has no agent.
+    pub agent_state: Option<super::agent::AgentState>,
     /// How many of its notifications are unread.
     pub unread: usize,
     /// What its program reported with OSC 9;4.

@@ -120,6 +120,8 @@ fn states_show_in_words_and_one_key_visits_those_who_wait_in_order() {
     input_gap(2);
     agents[0].show(osc("working") + &osc("blocked"));
     terminal.wait_until(|screen| ["✓ done", "? blocked", "2 waiting"].iter().all(|text| screen.contains(text)));
+    assert_eq!(column(&tau.get("notification.list"), "title"), ["claude is done", "claude needs approval"]);
+    assert!(tau.ht("sidebar --json").contains(r#""agent_state": "blocked""#));
     terminal.prefix("b");
     terminal.wait_until(|screen| screen.last_line().contains("one ?") && screen.last_line().contains("two ✓"));
 
@@ -132,7 +134,7 @@ fn states_show_in_words_and_one_key_visits_those_who_wait_in_order() {
     assert_eq!(state(&agents[0]), "idle");
     terminal.prefix("A");
     terminal.wait_for("no agent is waiting");
-    assert_eq!(column(&tau.get("notification.list"), "title"), ["claude is done", "claude needs approval"]);
+    assert_eq!(tau.get("notification.list"), json!([]));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! How agents' states reach the user: badges, marks, notifications, and the key that goes to whoever waits.
 
 use tau_protocol::methods::agent::{AgentState, BlockedOn};
-use tau_protocol::{SurfaceId, WorkspaceId};
+use tau_protocol::{NotificationId, SurfaceId, WorkspaceId};
 
 use super::state::Agent;
 use crate::chrome::{Badge, Mark, Tone};
@@ -69,13 +69,13 @@ impl Server {
         })
     }
 
-    pub(super) fn call_for_attention(&mut self, id: SurfaceId, agent: &Agent) {
+    pub(super) fn call_for_attention(&mut self, id: SurfaceId, agent: &Agent) -> NotificationId {
         let news = match (agent.state, agent.blocked_on) {
             (AgentState::Blocked, BlockedOn::Permission) => "needs approval",
             (AgentState::Blocked, BlockedOn::Question) => "has a question",
             (AgentState::Failed, _) => "failed",
             _ => "is done",
         };
-        self.notify(Some(id), &format!("{} {news}", agent.name), agent.message.as_deref().unwrap_or_default());
+        self.notify(Some(id), &format!("{} {news}", agent.name), agent.message.as_deref().unwrap_or_default())
     }
 }

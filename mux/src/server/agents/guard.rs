@@ -1,9 +1,7 @@
 //! Nothing that runs in a pane may answer an agent's permission prompt.
 
-use tau_protocol::methods::agent::{AgentState, BlockedOn};
 use tau_protocol::{RpcError, SurfaceId};
 
-use super::rules::Reading;
 use super::state::Agent;
 use crate::platform;
 use crate::server::Server;
@@ -12,8 +10,8 @@ use crate::server::dispatch::Result;
 impl Server {
     /// By the screen as well as by the state, so that neither a false report nor a late one opens the way.
     pub fn shows_permission_prompt(&self, id: SurfaceId) -> bool {
-        let prompt = Reading { state: AgentState::Blocked, blocked_on: BlockedOn::Permission };
-        self.live_agent(id).is_some_and(Agent::awaits_permission) || self.read_agent_screen(id) == Some(prompt)
+        self.live_agent(id).is_some_and(Agent::awaits_permission)
+            || self.agent_screen(id).is_some_and(|(kind, picture)| kind.asks_permission(&picture))
     }
 
     /// All input passes here, so the rule holds for every method and action. The user's own keys are part of no call.

@@ -85,6 +85,7 @@ impl Server {
         let before = self.agent(id).map(|before| (before.state, before.name.clone()));
         let is_news = before.is_none_or(|(state, name)| state != agent.state || name != agent.name);
         if is_news {
+            let _ = agent.notification.take().map(|outdated| self.dismiss_notification(outdated));
             self.announce_agent(id, &agent);
         }
         // Waits hear of a turn's end even if the user is watching.
@@ -96,7 +97,7 @@ impl Server {
                 self.announce_agent(id, &agent);
             }
         } else if is_news && agent.waits_for_user() {
-            self.call_for_attention(id, &agent);
+            agent.notification = Some(self.call_for_attention(id, &agent));
         }
         let (has_ended, is_wanted) = (agent.pid.is_none(), agent.waits_for_user());
         self.agents.recorded.insert(id, agent);

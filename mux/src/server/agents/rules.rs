@@ -188,6 +188,13 @@ impl Kind {
         is_idle.then_some(Reading { state: AgentState::Idle, blocked_on: BlockedOn::default() })
     }
 
+    /// Whatever other rules hold too.
+    pub fn asks_permission(&self, picture: &Picture) -> bool {
+        let is_permission =
+            |rule: &AgentRule| (rule.state, rule.blocked_on) == (AgentState::Blocked, BlockedOn::Permission);
+        self.results(picture).any(|(rule, holds)| holds && is_permission(rule))
+    }
+
     pub fn has_input_box(&self) -> bool {
         !self.definition.input.is_empty()
     }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use serde::{Deserialize, Serialize};
+use tau_protocol::NotificationId;
 use tau_protocol::methods::agent::AgentState::{self, Blocked, Done, Failed, Idle, Working};
 use tau_protocol::methods::agent::{BlockedOn, Source};
 
@@ -39,6 +40,8 @@ pub struct Agent {
     pub in_turn: bool,
     /// How the last turn ended.
     pub outcome: AgentState,
+    /// What told the user of this state. It goes when the state does, so that none calls for attention in vain.
+    pub notification: Option<NotificationId>,
 }
 
 /// How long the screen must disagree with a state before it is believed instead.

@@ -68,6 +68,8 @@ fn status_lines_and_errors_are_read() {
         ("gemini", " ⠹ Thinking... (esc to cancel, 1s)", Working),
         ("gemini", "✕ [API Error: no]\nℹ This request failed.", Failed),
         ("gemini", "✕ [API Error: no]\n▄▄▄▄\n > again\n▀▀▀▀\n✦ Fine", Idle),
+        ("opencode", "  ┃\n  ┃  no\n  ┃\n\n     ▣  Build · m1", Failed),
+        ("opencode", "  ┃\n  ┃  go\n  ┃\n\n     ▣  Build · m1 · interrupted", Idle),
         ("pi", " Error: 400: no\n\n If this looks like a pi bug, use /bug", Failed),
     ];
     for (agent, text, state) in cases {

@@ -46,10 +46,11 @@ impl Answer for Dismiss {
 
 impl Server {
     /// Gives a toast, an unread mark and a desktop notification. Text past the limits is cut.
-    pub fn notify(&mut self, surface_id: Option<SurfaceId>, title: &str, body: &str) {
+    pub fn notify(&mut self, surface_id: Option<SurfaceId>, title: &str, body: &str) -> NotificationId {
         let cut = |text: &str, limit| text[..text.floor_char_boundary(limit)].to_owned();
         let (title, body) = (cut(title, MAX_NAME_BYTES), cut(body, MAX_TEXT_BYTES));
         self.post_notification(Create { title, body, subtitle: None, surface_id });
+        NotificationId(*self.board.last_notification)
     }
 
     fn post_notification(&mut self, Create { title, body, subtitle, surface_id }: Create) {

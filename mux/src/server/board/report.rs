@@ -41,6 +41,7 @@ impl Server {
             focused: workspace.focus() == id,
             background: self.model.surfaces[&id].background,
             unread: self.unread_from(id),
+            agent_state: self.agent_state(id),
             progress: self.surface_progress(id).cloned(),
         }));
         let progress = self.workspace_progress(id).or(surfaces.iter().find_map(|row| row.progress.as_ref())).cloned();

@@ -114,7 +114,7 @@ impl Server {
         let timeout = carried
             .params
             .timeout_ms
-            .map(|ms| self.reactor.after(Duration::from_millis(ms), move |server| server.finish_run(id, Ok(None))));
+            .map(|ms| self.reactor.after(Duration::from_millis(ms), move |server| server.time_run_out(id)));
         let run = Run { carried, began: Instant::now(), typed: None, next_look: None, _timeout: timeout };
         self.runs.running.insert(id, run);
         if let Err(error) = self.type_run(id) {
@@ -149,7 +149,7 @@ impl Server {
         let line = dialect.line(&run.carried.params.command, &token);
         run.carried.shell = Some((pid, Capture::new(token)));
         run.next_look = Some(self.reactor.after(SLOW_SHELL, move |server| {
-            if server.capture(id).is_some_and(|capture| !capture.has_begun) {
+            if server.runs.capture(id).is_some_and(|capture| !capture.has_begun) {
                 let error = format!("the command was typed, but the shell in {id} has not begun it");
                 server.finish_run(id, Err(RpcError::refused(error)));
             }
@@ -161,8 +161,10 @@ impl Server {
         Ok(())
     }
 
-    fn capture(&mut self, id: SurfaceId) -> Option<&mut Capture> {
-        self.runs.capture(id)
+    fn time_run_out(&mut self, id: SurfaceId) {
+        let busy = || RpcError::refused(format!("{id} was busy until the time ran out; nothing was typed"));
+        let status = self.runs.capture(id).map(|_| None).ok_or_else(busy);
+        self.finish_run(id, status);
     }
 
     /// Answers with this status, or `None` for a timeout.
@@ -185,7 +187,7 @@ impl Server {
 
     /// Answers if the command has ended.
     pub fn check_run(&mut self, id: SurfaceId) {
-        if let Some(status) = self.capture(id).and_then(|capture| capture.status) {
+        if let Some(status) = self.runs.capture(id).and_then(|capture| capture.status) {
             self.finish_run(id, Ok(Some(status)));
         }
     }
@@ -209,7 +211,7 @@ impl Server {
     /// The surface has been closed, or its shell has ended, which is the status of a command such as `exit 3`.
     pub fn end_run(&mut self, id: SurfaceId) {
         let status = self.model.surface(id).ok().and_then(|surface| surface.exit?.status());
-        let status = status.filter(|_| self.capture(id).is_some_and(|capture| capture.has_begun));
+        let status = status.filter(|_| self.runs.capture(id).is_some_and(|capture| capture.has_begun));
         self.finish_run(id, status.map(Some).ok_or_else(|| RpcError::not_found(format!("{id} was closed"))));
         self.runs.finished.remove(&id);
     }
