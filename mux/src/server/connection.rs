@@ -21,8 +21,8 @@ use super::services::ServiceLink;
 use crate::log::log;
 use crate::{descriptors, platform};
 
-/// How long one connection's requests may hold the loop before others get a turn.
-const TURN: Duration = Duration::from_micros(200);
+/// How long one connection's requests may hold the loop before others get a turn. An echo may wait for two.
+const TURN: Duration = Duration::from_micros(40);
 const MAX_UNSENT_BYTES: usize = 1 << 20;
 /// Above what forwarded calls can fill: a service that is blocked writing an answer must still be read.
 const MAX_UNSENT_TO_SERVICE: usize = 32 << 20;

@@ -42,7 +42,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::os::unix::net::UnixListener;
 use std::rc::Rc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use tau_protocol::SurfaceId;
@@ -60,6 +60,8 @@ use reactor::{Job, Reactor};
 
 /// The journal's section for the [`Model`].
 const MODEL: &str = "model";
+/// A worker wakes to end itself, which must be over before the server counts as idle.
+const WORKER_PATIENCE: Duration = Duration::from_millis(100);
 
 pub struct Server {
     reactor: Reactor,
@@ -104,7 +106,11 @@ pub fn run() -> Result<()> {
     let (estate, files) = Estate::inherit().context("the server is started by tau itself")?;
     platform::name_process(c"tau-server");
     log::open(&estate.socket, "server");
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(4).build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .max_blocking_threads(4)
+        .thread_keep_alive(WORKER_PATIENCE)
+        .build()?;
     tokio::task::LocalSet::new().block_on(&runtime, serve(estate, files))
 }
 

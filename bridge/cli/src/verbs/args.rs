@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 use std::{env, path};
 
 use clap::Args;
+use serde::de::DeserializeOwned;
 use tau_protocol::SurfaceId;
+
+use crate::failure::Failure;
 
 #[derive(Args)]
 pub struct NoArgs {}
@@ -40,8 +43,8 @@ pub fn ratio(text: &str) -> Result<f64, &'static str> {
 }
 
 /// JSON from the command line, or from standard input for `-`.
-pub fn json_input<T: serde::de::DeserializeOwned>(what: &str, argument: &str) -> Result<T, crate::failure::Failure> {
-    let failed = |error: &dyn std::fmt::Display| crate::failure::Failure::error(format_args!("{what}: {error}"));
+pub fn json_input<T: DeserializeOwned>(what: &str, argument: &str) -> Result<T, Failure> {
+    let failed = |error: &dyn std::fmt::Display| Failure::error(format_args!("{what}: {error}"));
     let text = match argument {
         "-" => std::io::read_to_string(std::io::stdin()).map_err(|error| failed(&error))?,
         text => text.to_owned(),

@@ -1,12 +1,14 @@
 //! `ht plan`.
 
+use std::env;
+
 use clap::{Args, Subcommand};
 use serde_json::Value;
 use tau_protocol::methods::plan::{self, Plan, StepState};
 
 use super::args::json_input;
 use super::sidebar::Place;
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::output::{Printable, rows};
 use crate::session::Session;
 
@@ -51,7 +53,12 @@ fn state(text: &str) -> serde_json::Result<StepState> {
 }
 
 pub fn run(session: &mut Session, PlanArgs { place, agent: agent_id, command }: PlanArgs) -> Outcome {
-    let Place { surface: surface_id, workspace: workspace_id } = place;
+    let Place { surface: surface_id, workspace } = place;
+    // A pane knows better where it is than the variable, which is not updated when it moves.
+    let inherited = env::var("HT_WORKSPACE_ID").ok().filter(|id| !id.is_empty());
+    let inherited =
+        inherited.filter(|_| workspace.is_none() && surface_id.is_none() && env::var_os("HT_SURFACE").is_none());
+    let workspace_id = workspace.or(inherited.map(|id| id.parse()).transpose().map_err(Failure::error)?);
     let or_none = |plan: &Option<Plan>| plan.as_ref().map_or("(no plan)".into(), format);
     match command.unwrap_or(Command::List) {
         Command::List => session.show_as(&plan::List {}, |list| match list.plans.as_slice() {

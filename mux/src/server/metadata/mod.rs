@@ -19,15 +19,14 @@ pub use calls::Asked;
 
 /// The least time between surveys.
 const INTERVAL: Duration = Duration::from_secs(1);
-/// A program may listen some time after it starts, without a word. So its pane is surveyed this many times more.
-const LOOKS_AFTER_START: u8 = 2;
 
 #[derive(Default)]
 pub struct Surveyor {
     findings: BTreeMap<SurfaceId, Findings>,
     /// No pane has had output since the last survey.
     is_fresh: bool,
-    looks_owed: u8,
+    /// A program has started, and may listen a little later without a word.
+    needs_second_look: bool,
     last: Option<Instant>,
     /// The next survey's timer, and then its worker.
     job: Option<Job>,
@@ -87,7 +86,7 @@ impl Server {
         if has_job_ended {
             self.clear_surface_progress(id);
         } else {
-            self.surveyor.looks_owed = LOOKS_AFTER_START;
+            self.surveyor.needs_second_look = true;
         }
     }
 
@@ -96,8 +95,8 @@ impl Server {
         *job = Some(self.reactor.at(last.map_or_else(Instant::now, |last| last + INTERVAL), |server| {
             let subjects = server.subjects();
             let surveyor = &mut server.surveyor;
-            (surveyor.is_fresh, surveyor.last) = (surveyor.looks_owed == 0, Some(Instant::now()));
-            surveyor.looks_owed = surveyor.looks_owed.saturating_sub(1);
+            surveyor.is_fresh = !std::mem::take(&mut surveyor.needs_second_look);
+            surveyor.last = Some(Instant::now());
             let done = |server: &mut Server, findings| {
                 server.surveyor.job = None;
                 server.take_findings(findings);

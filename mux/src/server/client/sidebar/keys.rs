@@ -51,8 +51,13 @@ impl Browsing {
     }
 
     fn dismiss(&mut self, server: &mut Server) {
+        let meant = self.cursor.clone();
         self.step(server, 0);
-        if let Err(error) = server.dismiss_sidebar_target(self.cursor.clone()) {
+        // It went by itself, and its neighbour was not meant.
+        if self.cursor != meant {
+            return;
+        }
+        if let Err(error) = server.dismiss_sidebar_target(meant) {
             server.show_message(self.client, Tone::Muted, &error.message);
         }
         self.step(server, 0);

@@ -119,6 +119,11 @@ impl Server {
 
     /// What matters most of a folded sidebar, in up to half of the bar.
     pub(in crate::server::client) fn folded_badges(&self, id: ConnectionId) -> Vec<Badge> {
+        // A mode's hints need the room.
+        if self.sidebar_cursor(id).is_some() || self.clients.get(&id).is_some_and(|found| found.state.keys.after_prefix)
+        {
+            return Vec::new();
+        }
         let (Some(workspace), Some(regions)) = (self.workspace_of(id), self.regions(id)) else { return Vec::new() };
         let unread = Some(self.unread().count()).filter(|&count| count > 0);
         let unread = unread.map(|count| Badge::new(format!("• {count} unread"), Tone::Info));
