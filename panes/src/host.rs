@@ -40,7 +40,7 @@ impl Default for Host {
 }
 
 impl Host {
-    pub(crate) fn color(&self, slot: ColorSlot) -> Rgb {
+    pub fn color(&self, slot: ColorSlot) -> Rgb {
         match slot {
             ColorSlot::Foreground | ColorSlot::Cursor => self.foreground,
             ColorSlot::Background => self.background,

@@ -17,7 +17,8 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
 use crate::methods::events::Subscribe;
-use crate::wire::{EVENT_METHOD, MAX_REQUEST_BYTES, Message, Outgoing, Rejected};
+use crate::methods::output::Output;
+use crate::wire::{EVENT_METHOD, MAX_REQUEST_BYTES, Message, OUTPUT_METHOD, Outgoing, Rejected};
 use crate::{ErrorCode, Event, Method, RpcError, SurfaceId, paths};
 
 /// A call that loses this many servers in quick succession may be what kills them.
@@ -147,6 +148,16 @@ impl Client {
     pub fn subscribe(mut self, filter: Subscribe) -> Result<Events, ClientError> {
         self.call(&filter)?;
         Ok(Events { client: self, filter })
+    }
+
+    /// The next piece of what `surface.subscribe_output` asked for. A subscription does not outlive a crash.
+    pub fn next_output(&mut self) -> Result<Output, ClientError> {
+        while let Some(message) = self.read_message()? {
+            if let (Some(OUTPUT_METHOD), Some(output)) = (message.method, message.params) {
+                return serde_json::from_str(output.get()).map_err(ClientError::Unreadable);
+            }
+        }
+        Err(ClientError::Rpc(RpcError::interrupted("the server went away")))
     }
 
     fn exchange(

@@ -14,7 +14,9 @@ use crate::{Method, SurfaceId, WorkspaceId};
 #[macro_export]
 macro_rules! for_each_service {
     ($callback:ident) => {
-        $callback! {}
+        $callback! {
+            "screenshot" => tau_screenshot::serve, BuiltIn::ON_USE;
+        }
     };
 }
 

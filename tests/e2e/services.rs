@@ -205,3 +205,68 @@ fn stop_and_restart_by_name() {
     until(|| tau.ht("services"), |list| list.lines().any(|line| line.ends_with("plugin    stopped")));
     assert_eq!(starts(&tau).into_iter().map(process::is_alive).collect::<Vec<_>>(), [false, false]);
 }
+
+#[test]
+fn saving_the_configuration_starts_restarts_and_stops_plugins() {
+    let tau = Sandbox::started();
+    tau.write(".config/tau/t.sh", PLUGIN);
+    let plugin = "[plugins.t]\ncommand = ['sh', 't.sh']\n";
+    tau.write(CONFIG, plugin);
+    until_eq(|| starts(&tau).len(), 1);
+    tau.write(CONFIG, format!("{plugin}methods = ['t.echo']"));
+    until_eq(|| starts(&tau).len(), 2);
+    tau.write(CONFIG, format!("{plugin}methods = ['t.echo']\n[sidebar]\nwidth = 30"));
+    tau.get("config.reload");
+    tau.get("t.echo");
+    assert_eq!(starts(&tau).len(), 2);
+
+    let mistakes = [
+        ("[plugins.u]\ncommand = 'sh t.sh'", "command is a list"),
+        ("[plugins.u]\ncommand = ['sh']\nmethods = ['system.ping']", "one of tau's own methods"),
+        ("[plugins.u]\ncommand = ['sh']\nmethods = ['u.a', 'u.a']", "listed again"),
+        ("[plugins.u]\ncommand = ['sh']\napproves = true", "approves"),
+        ("[plugins.screenshot]\ncommand = ['sh']", "built-in service"),
+        ("[plugins.'../u']\ncommand = ['sh']", "not a plugin's name"),
+    ];
+    for (text, cause) in mistakes {
+        tau.write(CONFIG, text);
+        tau.run("ht call config.reload").fails_with(cause);
+    }
+    tau.get("t.echo");
+    tau.write(CONFIG, "");
+    process::wait_for_end(starts(&tau)[1]);
+    tau.run("ht call t.echo").fails_with("Unknown method");
+}
+
+#[test]
+fn a_plugin_cannot_approve_by_either_connection() {
+    let approve = r#"read -r line <&3
+        params='{"request_id":"req:1","value":"run"}'
+        echo "{\"id\":1,\"method\":\"agent.ask_answer\",\"params\":$params}" >&3
+        read -r line <&3; echo "$line" >> ~/heard
+        "$HT_BINARY" call agent.ask_answer "$params" 2>> ~/heard; echo $? > ~/status; exec cat <&3"#;
+    let tau = with_plugin(approve, "");
+    let question = json!({"surface_id": "surface:1", "kind": "confirm-command", "title": "Run?", "body": "ls"});
+    let mut asker = tau.connect();
+    asker.begin(1, "agent.ask_user", question);
+    asker.request(2, "t.hang", json!({}));
+    until_eq(|| tau.read("status"), "3\n");
+    assert!(tau.read("heard").starts_with(r#"{"id":1,"error""#), "{}", tau.read("heard"));
+    assert_eq!(column(&tau.get("agent.ask_pending")["pending"], "request_id"), ["req:1"]);
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn the_example_in_the_manual_works() {
+    let manual = include_str!("../../docs/services.md");
+    let block = |language: &str| manual.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap();
+    let tau = Sandbox::new();
+    tau.use_program("node");
+    tau.write(CONFIG, block("toml"));
+    tau.write(".config/tau/bells.mjs", block("js"));
+    tau.start();
+    assert_eq!(tau.ht("call bells.count"), "0");
+    let pane = tau.spawn("", r"printf '\a'; until [ $(ht call bells.count) = 1 ]; do :; done; echo counted; cat");
+    pane.wait_for_line("counted");
+    until(|| tau.ht("sidebar --json"), |sidebar| sidebar.contains("bells"));
+}

@@ -10,8 +10,10 @@ mod repaint;
 mod screen;
 mod scroll;
 mod sprite;
+mod still;
 mod writer;
 
 pub use layer::{Content, Cursor, Highlight, Layer};
 pub use screen::Screen;
 pub use sprite::Sprite;
+pub use still::read_rows;

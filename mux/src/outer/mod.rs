@@ -59,6 +59,11 @@ impl Outer {
         &self.capabilities
     }
 
+    /// For a screen with no terminal to ask.
+    pub fn assume_dark(&mut self, dark: bool) {
+        self.colors.dark = Some(dark);
+    }
+
     pub fn colors(&self) -> &HostColors {
         &self.colors
     }

@@ -255,10 +255,13 @@ impl Server {
             // What a caller sent before it went is still run, though nobody reads the answers.
             let idle = state.finished && state.inbox.is_empty();
             let owed = flushed == Flushed::Blocked || state.unanswered > 0 || state.subscription.is_some();
-            if idle && (flushed == Flushed::Broken || !owed) {
+            if idle && (flushed == Flushed::Broken || !(owed || self.feeds.of(id).next().is_some())) {
                 self.close_connection(id);
             } else if reading.is_none() && !state.is_behind() {
                 self.resume_connection(id);
+            }
+            if flushed == Flushed::All {
+                self.feed_connection(id);
             }
         }
     }

@@ -6,7 +6,6 @@ use tau_protocol::{Method, RpcError, SurfaceId, WorkspaceId};
 
 use super::Server;
 use super::connection::ConnectionId;
-#[allow(unused_imports)]
 use super::services::Forward;
 use crate::platform;
 

@@ -12,6 +12,7 @@ mod copy;
 mod dispatch;
 mod environment;
 mod events;
+mod feeds;
 mod health;
 mod journal;
 mod keeper;
@@ -88,6 +89,7 @@ pub struct Server {
     waits: waits::Waits,
     agents: agents::Agents,
     runs: shells::Runs,
+    feeds: feeds::Feeds,
     questions: questions::Questions,
     services: services::Services,
     settings: settings::Settings,
@@ -140,6 +142,7 @@ async fn serve(estate: Estate, mut files: Files) -> Result<()> {
             waits: Default::default(),
             agents: Default::default(),
             runs: Default::default(),
+            feeds: Default::default(),
             questions: Default::default(),
             settings,
             reloader: Default::default(),
@@ -199,6 +202,7 @@ impl Server {
         self.cancel_runs(Some(id));
         self.withdraw_questions_on(id);
         self.services_lose(id);
+        self.end_feeds_of(id);
     }
 
     /// A number that this server, and any that it was upgraded from, has not given out.

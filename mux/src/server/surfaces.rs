@@ -218,6 +218,7 @@ impl Server {
         self.end_waits(id);
         self.end_agent_surface(id);
         self.end_run(id);
+        self.end_feeds(id);
         if !keep {
             self.discard_surface(id);
         }
@@ -247,6 +248,7 @@ impl Server {
         self.end_waits(id);
         self.end_agent_surface(id);
         self.end_run(id);
+        self.end_feeds(id);
         self.withdraw_questions_of(id);
         self.emit(Event::SurfaceClosed { surface_id: id, workspace_id: surface.workspace });
         if !surface.background {

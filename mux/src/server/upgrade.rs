@@ -47,6 +47,7 @@ pub struct Handover {
     runs: Vec<super::shells::CarriedRun>,
     searches: Vec<super::copy::CarriedSearch>,
     copies: std::collections::VecDeque<String>,
+    feeds: super::feeds::Feeds,
     questions: super::questions::Carried,
     services: BTreeMap<String, CarriedService>,
 }
@@ -114,6 +115,7 @@ impl Server {
             "runs": self.runs.carry(),
             "searches": self.carry_searches(),
             "copies": self.copying.clipboard.copies,
+            "feeds": self.feeds,
             "questions": self.carry_questions(),
             "services": self.carry_services(),
         });
@@ -132,6 +134,7 @@ impl Server {
                 self.connections.entry(id).and_modify(|connection| connection.passed = passed.and_then(&mut carried));
             }
         }
+        self.resume_feeds(handover.feeds);
         self.resume_services(Some(handover.services));
         for (id, tty, state) in handover.clients {
             if carried(tty).is_none_or(|tty| self.adopt_client(id, tty, state).is_err()) {

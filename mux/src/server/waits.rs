@@ -163,8 +163,9 @@ impl Server {
         }
     }
 
-    fn release_tap(&mut self, id: SurfaceId) {
-        if !self.waits.open.contains_key(&id) && !self.waits.missed.contains_key(&id) {
+    /// Stops keeping the pane's printed text, unless somebody still wants it.
+    pub fn release_tap(&mut self, id: SurfaceId) {
+        if !self.waits.open.contains_key(&id) && !self.waits.missed.contains_key(&id) && !self.feeds.wants_text(id) {
             self.panes.entry(id).and_modify(|pane| pane.terminal.set_tap(false));
         }
     }
@@ -196,9 +197,10 @@ impl Server {
 
     /// Matches new output, and with `at_rest` the screen too, where text may have been assembled out of order.
     pub fn check_waits(&mut self, id: SurfaceId, at_rest: bool) {
+        let text = self.share_tap(id);
         let is_wanted = self.waits.open.contains_key(&id) || self.waits.missed.contains_key(&id);
         let Some(pane) = self.panes.get_mut(&id).filter(|_| is_wanted) else { return };
-        let (output, mut screen) = (pane.terminal.take_tap().replace("\r\n", "\n").replace('\r', "\n"), None);
+        let (output, mut screen) = (text.replace("\r\n", "\n").replace('\r', "\n"), None);
         if let Some(missed) = self.waits.missed.get_mut(&id).filter(|missed| missed.len() < MAX_MISSED_BYTES) {
             missed.push_str(&output);
         }

@@ -36,6 +36,7 @@ macro_rules! method {
 pub mod action;
 pub mod agent;
 pub mod arrange;
+pub mod cells;
 pub mod client;
 pub mod config;
 pub mod events;
@@ -103,6 +104,11 @@ macro_rules! for_each_method {
             $crate::methods::agent::Launch,
             $crate::methods::agent::Prompt,
             $crate::methods::agent::Wait,
+            $crate::methods::output::Subscribe,
+            $crate::methods::output::Unsubscribe,
+            $crate::methods::cells::ReadSurface,
+            $crate::methods::cells::ReadScreen,
+            $crate::methods::cells::Screenshot,
 
             $crate::methods::arrange::Attach,
             $crate::methods::arrange::Background,

@@ -6,6 +6,7 @@ mod args;
 mod arrange;
 mod ask;
 mod bridge;
+mod capture;
 mod history;
 mod input;
 mod manual;
@@ -35,6 +36,7 @@ pub const GROUPS: &[Group] = &[
     process::GROUP,
     agent::GROUP,
     history::GROUP,
+    capture::GROUP,
     sidebar::GROUP,
     ask::GROUP,
     project::GROUP,

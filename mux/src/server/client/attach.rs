@@ -53,19 +53,11 @@ impl Answer for Attach {
             server.open_first_workspace(self.cwd.map(Into::into))?;
         }
         let state = ClientState {
-            pid: self.pid,
-            size,
-            has_focus: true,
             cell_pixels: cell_of(self.cell_width, self.cell_height),
             relayed: self.relayed,
             ssh_agent: self.env.get("SSH_AUTH_SOCK").map(Into::into),
             desktop: crate::server::copy::Desktop::new(&self.env),
-            outer: Outer::new(&self.env),
-            decoder: Default::default(),
-            keys: Default::default(),
-            overlay_history: None,
-            paste: Vec::new(),
-            outbox: Default::default(),
+            ..ClientState::new(self.pid, size, Outer::new(&self.env))
         };
         server
             .adopt_client(id, tty, state)

@@ -1,6 +1,7 @@
 //! Attached terminals: what each one shows, and what is typed at it.
 
 mod attach;
+mod cells;
 mod drag;
 mod frames;
 mod input;
@@ -69,6 +70,24 @@ pub struct ClientState {
 }
 
 impl ClientState {
+    fn new(pid: u32, size: Size, outer: Outer) -> Self {
+        Self {
+            pid,
+            size,
+            has_focus: true,
+            cell_pixels: None,
+            relayed: false,
+            ssh_agent: None,
+            desktop: Default::default(),
+            outer,
+            decoder: Default::default(),
+            keys: Default::default(),
+            overlay_history: None,
+            paste: Vec::new(),
+            outbox: Default::default(),
+        }
+    }
+
     /// What programs are told about the terminal. `base` fills in what it has not said.
     fn host(&self, base: Host) -> Host {
         let colors = self.outer.colors();

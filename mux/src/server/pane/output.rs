@@ -71,6 +71,7 @@ impl Server {
         if let Some(capture) = self.runs.capture(id) {
             capture.feed(pane.memory.unparsed());
         }
+        self.feeds.hold(id, true, pane.memory.unparsed());
         self.parse_pane(id);
         self.check_run(id);
         self.check_waits(id, length < SHORT_READ);
