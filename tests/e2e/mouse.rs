@@ -54,6 +54,16 @@ fn the_wheel_scrolls_until_the_bottom_or_a_key() {
 }
 
 #[test]
+fn history_keeps_the_programs_own_palette() {
+    let tau = Sandbox::started();
+    let (program, terminal) = (tau.focused_puppet(), tau.attach());
+    program.show(format!("\x1b]4;1;rgb:12/34/56\x07\x1b[31m{}", lines(30)));
+    let live = terminal.cell_of("L30.").fg;
+    terminal.send(press(WHEEL_UP, (5, 5)).repeat(3));
+    assert_eq!(terminal.cell_of("L1.").fg, live);
+}
+
+#[test]
 fn drags_and_repeated_clicks_copy() {
     let tau = Sandbox::started();
     let (program, terminal) = (tau.focused_puppet(), tau.attach());

@@ -211,7 +211,7 @@ fn recolored(mut style: Style, terminal: &Terminal) -> Style {
 
 /// The layer's terminal, if it is to be [`recolored`].
 fn recoloring<'a>(layer: &Layer<'a>) -> Option<&'a Terminal> {
-    layer.content.terminal().filter(|terminal| terminal.reverse_video() || !terminal.color_overrides().is_empty())
+    layer.terminal.filter(|terminal| terminal.reverse_video() || !terminal.color_overrides().is_empty())
 }
 
 fn patched(style: Style, patch: Style) -> Style {

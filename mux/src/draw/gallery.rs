@@ -142,7 +142,7 @@ impl Gallery {
     }
 
     fn send(&mut self, part: &Picture, layers: &[Layer], out: &mut Vec<u8>) {
-        let terminal = layers.iter().find(|layer| layer.key == part.layer).and_then(|layer| layer.images);
+        let terminal = layers.iter().find(|layer| layer.key == part.layer).and_then(|layer| layer.terminal);
         let Some(data) = terminal.and_then(|terminal| terminal.image_data(part.placement.image)) else { return };
         let (id, Encoding { format, compressed, inflated_bytes, pixels: (width, height) }) =
             (self.next_id(), part.encoding);
@@ -168,7 +168,7 @@ impl Gallery {
         spares.sort_by_key(|(_, sent)| std::cmp::Reverse(sent.shown_in_frame));
         let (mut bytes, mut freed) = (0, Vec::new());
         for (count, (&(key, serial), sent)) in spares.into_iter().enumerate() {
-            let terminal = layers.iter().find(|layer| layer.key == key).and_then(|layer| layer.images);
+            let terminal = layers.iter().find(|layer| layer.key == key).and_then(|layer| layer.terminal);
             let is_gone = terminal.is_some_and(|terminal| !terminal.graphics().holds(serial));
             bytes += if is_gone || sent.is_refused { 0 } else { sent.decoded_bytes };
             if is_gone || bytes > SPARE_BYTES || count >= SPARE_IMAGES {

@@ -17,8 +17,8 @@ pub struct Layer<'a> {
     /// The content's row that shows at the top of the area.
     pub row_offset: u16,
     pub highlights: &'a [Highlight],
-    /// The terminal whose images the rows refer to.
-    pub images: Option<&'a Terminal>,
+    /// The terminal whose images and colours the rows refer to.
+    pub terminal: Option<&'a Terminal>,
 }
 
 #[derive(Clone, Copy)]
@@ -61,7 +61,7 @@ impl<'a> Layer<'a> {
     pub fn new(key: u64, area: Rect, content: Content<'a>) -> Self {
         let row_offset =
             content.terminal().map_or(0, |terminal| (terminal.cursor().row + 1).saturating_sub(area.height));
-        Self { key, area, content, row_offset, highlights: &[], images: content.terminal() }
+        Self { key, area, content, row_offset, highlights: &[], terminal: content.terminal() }
     }
 
     /// Where the pane's cursor falls on the screen, unless it is hidden or outside the area.

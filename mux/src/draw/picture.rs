@@ -23,7 +23,7 @@ pub(super) struct Picture {
 impl Picture {
     /// Adds the layer's pictures, cut to `area`, which is its own within the screen.
     pub fn find(layer: &Layer, area: Rect, found: &mut Vec<Self>) {
-        let Some(graphics) = layer.images.map(|terminal| terminal.graphics()).filter(|all| !all.is_empty()) else {
+        let Some(graphics) = layer.terminal.map(|terminal| terminal.graphics()).filter(|all| !all.is_empty()) else {
             return;
         };
         let first = found.len();
