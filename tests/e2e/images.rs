@@ -84,6 +84,26 @@ fn panes_and_workspaces_keep_their_own_images() {
 }
 
 #[test]
+fn an_image_is_in_the_history_until_that_is_cleared() {
+    let tau = Sandbox::new();
+    let terminal = kitty(&tau);
+    let pane = tau.focused_puppet();
+    pane.show(format!("\n{}\r\n{}", letters(), numbered("line ", 60).join("\r\n")));
+    terminal.wait_until(|screen| screen.contains("line 60") && !screen.contains("MNOPQR"));
+    terminal.prefix("[\x1b[5~\x1b[5~\x1b[5~");
+    shows(&terminal, 2, &["ABCDEF", "GHIJKL", "MNOPQR", "line 1"]);
+    terminal.send("\x1b[1;5B\x1b[1;5B");
+    shows(&terminal, 1, &["GHIJKL", "MNOPQR", "line 1"]);
+    terminal.send("q");
+    terminal.wait_until(|screen| screen.contains("line 60") && !screen.contains("MNOPQR"));
+
+    pane.ht("clear-history");
+    pane.show("\x1b_Ga=p,q=2,i=1,c=40,r=1\x1b\\");
+    terminal.wait_for("image 6×3: no longer held");
+    until_eq(|| terminal.images_held(), 0);
+}
+
+#[test]
 fn placeholders_become_the_image_and_never_reach_the_terminal() {
     let tau = Sandbox::new();
     let terminal = kitty(&tau);

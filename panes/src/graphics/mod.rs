@@ -60,6 +60,14 @@ pub(crate) struct Image {
     pub used: u32,
 }
 
+impl Image {
+    /// Its placements stay, so that it can be drawn as a box.
+    pub fn evict(&mut self, store: &mut dyn BlockStore) {
+        self.data.release(store);
+        self.lack.get_or_insert(Lack::Evicted);
+    }
+}
+
 /// The part of one row that shows one placement.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Strip {
@@ -165,7 +173,7 @@ impl Graphics {
     }
 
     /// Drops the oldest records past their limit, and then data until `bytes` are left. Images that are `shown` go
-    /// last. One that loses its data keeps its placements, so that it can be drawn as a box.
+    /// last.
     pub(crate) fn trim(
         &mut self,
         bytes: usize,
@@ -190,8 +198,7 @@ impl Graphics {
                 self.remove_image(serial, store);
             } else if held > bytes && !image.data.is_empty() {
                 held -= image.data.len();
-                image.data.release(store);
-                image.lack = Some(Lack::Evicted);
+                image.evict(store);
             }
         }
         if held > bytes {

@@ -41,13 +41,13 @@ impl Terminal {
         self.clock += 1;
     }
 
-    /// Erases the images that neither screen shows, as when history is erased for good.
+    /// Erases the data of images that neither screen shows, as when history is erased for good.
     pub fn erase_unseen_images(&mut self) {
         let rows = self.screen.grid.iter().chain(self.hidden_screen.grid.iter());
         let shown: BTreeSet<_> =
             rows.flat_map(|row| self.graphics.strips(row, &self.tables)).map(|strip| strip.placement.image).collect();
-        for serial in Vec::from_iter(self.graphics.images.keys().copied().filter(|serial| !shown.contains(serial))) {
-            self.graphics.remove_image(serial, self.history.store_mut());
+        for (_, image) in self.graphics.images.iter_mut().filter(|(serial, _)| !shown.contains(serial)) {
+            image.evict(self.history.store_mut());
         }
     }
 

@@ -102,7 +102,9 @@ impl Server {
 
     /// Erases the history from the pane, from its memory file and from the disk.
     pub fn clear_history(&mut self, id: SurfaceId) -> Result<()> {
-        self.pane_mut(id)?.terminal.history_mut().clear();
+        let terminal = &mut self.pane_mut(id)?.terminal;
+        terminal.history_mut().clear();
+        terminal.erase_unseen_images();
         self.thaw(id);
         self.compact(id);
         crate::platform::trim_heap();
