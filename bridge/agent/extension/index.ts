@@ -59,6 +59,8 @@ function evaluate(root: Bag, { path, args, links }: Call): unknown {
 // JSON.stringify writes half a surrogate pair as an escape, which is no text to any other language.
 const wellFormed = (_: string, value: unknown): unknown => (typeof value === "string" ? value.toWellFormed() : value);
 const where = (list: Bag[], member: string, value: unknown): Bag[] => list.filter((item) => item[member] === value);
+const pluck = (list: Bag[], paths: string[], from: number): unknown[][] =>
+  list.slice(from).map((item) => paths.map((path) => read(item, path)));
 const describe = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 class Bridge {
@@ -96,7 +98,13 @@ class Bridge {
 
   pick(fields: string[], event: unknown, ctx: ExtensionContext): Bag {
     const api = { pi: this.pi, ctx };
-    return Object.fromEntries(fields.map((field) => [field, read(/^(pi|ctx)\./.test(field) ? api : event, field)]));
+    const data: Bag = {};
+    for (const field of fields) {
+      const [path = "", limit] = field.split(":");
+      const value = read(/^(pi|ctx)\./.test(path) ? api : event, path);
+      data[field] = limit && typeof value === "string" ? value.slice(0, Number(limit)) : value;
+    }
+    return data;
   }
 
   emit(name: string, event: unknown, ctx: ExtensionContext): void {
@@ -117,9 +125,8 @@ class Bridge {
   }
 
   private spawn(): void {
-    const env = { ...process.env, HT_BRIDGE_PARENT: String(process.pid) };
     // In its own process group it survives Ctrl+C long enough to clear its pills.
-    const child = spawn(HT, ["bridge"], { stdio: ["pipe", "pipe", "ignore"], env, detached: true });
+    const child = spawn(HT, ["bridge"], { stdio: ["pipe", "pipe", "ignore"], detached: true });
     let partial = "";
     child.stdout.setEncoding("utf8").on("data", (chunk: string) => {
       const lines = chunk.split("\n");
@@ -178,7 +185,7 @@ class Bridge {
   private async carryOut(call: Call, scope?: Scope, id?: number): Promise<void> {
     const { child, pi, ctx } = this;
     const controller = new AbortController();
-    const root = { pi, ctx, ...scope, signal: controller.signal, set: Reflect.set, env: process.env, where };
+    const root = { pi, ctx, ...scope, signal: controller.signal, set: Reflect.set, env: process.env, where, pluck };
     const answer = (result: Bag): void => {
       if (id === undefined || child !== this.child) return;
       this.calls.delete(id);

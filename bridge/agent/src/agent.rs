@@ -101,6 +101,13 @@ impl Agent {
         self.surface.map_or_else(|| self.host.name().to_owned(), |surface| format!("{}:{surface}", self.host.name()))
     }
 
+    /// Whether another agent's shell tool started it, so that the pane and its pills are not its own.
+    pub fn is_nested(&self) -> bool {
+        let marks = [(Host::Pi, "PI_SESSION_ID"), (Host::Claude, "CLAUDECODE"), (Host::Codex, "CODEX_THREAD_ID")];
+        // Claude Code and Codex also mark their own hooks and servers.
+        marks.iter().any(|&(host, mark)| (host == Host::Pi || host != self.host) && self.env.contains_key(mark))
+    }
+
     pub fn session(&self) -> Session {
         lock(&self.session).clone()
     }
@@ -137,7 +144,9 @@ impl Agent {
     pub fn post<M: Method>(&self, params: &M) {
         let start = || {
             let (socket, surface) = (self.socket.clone(), self.surface);
-            Outbox::start(move || connect(&socket, surface), self.config.bridge.debug)
+            let log_at = self.config.bridge.debug.then(|| socket.clone());
+            let report = move |message: String| log_at.iter().for_each(|socket| log(socket, &message));
+            Outbox::start(move || connect(&socket, surface), report)
         };
         self.outbox.get_or_init(start).post(M::NAME, json!(params));
     }
@@ -152,9 +161,14 @@ impl Agent {
     /// Reports a failure that nobody waits for, if `bridge.debug` is on.
     pub fn debug(&self, message: impl Display) {
         if self.config.bridge.debug {
-            eprintln!("ht: {message:#}");
+            log(&self.socket, message);
         }
     }
+}
+
+/// To a file, since an agent's standard error is its screen.
+fn log(socket: &Path, message: impl Display) {
+    let _ = crate::gate::append(&paths::state_dir(socket).join("bridge.log"), &json!(format!("{message:#}")));
 }
 
 fn connect(socket: &Path, caller: Option<SurfaceId>) -> Result<Client, ClientError> {

@@ -16,10 +16,12 @@ pub mod gate;
 mod observe;
 mod outbox;
 pub mod pi;
+mod plan;
 mod registry;
 mod settings;
 pub mod text;
 mod tool;
+mod tools;
 
 pub use agent::{Agent, Context, Host, Session};
 pub use anyhow::{Error, Result, anyhow, bail, ensure};
@@ -28,7 +30,8 @@ pub use registry::{Feature, Registry};
 pub use tool::{Content, NoParams, Output, Tool};
 
 /// The features of this crate, which come before those of others.
-const BUILT_IN: &[Feature] = &[];
+const BUILT_IN: &[Feature] =
+    &[observe::feature, tools::ask::feature, plan::feature, tools::notify::feature, tools::panes::feature];
 
 /// A handler that panics fails alone, so its locks stay usable.
 pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -18,7 +18,10 @@ enum Item {
 pub struct Outbox(SyncSender<Item>);
 
 impl Outbox {
-    pub fn start(connect: impl Fn() -> Result<Client, ClientError> + Send + 'static, debug: bool) -> Self {
+    pub fn start(
+        connect: impl Fn() -> Result<Client, ClientError> + Send + 'static,
+        report: impl Fn(String) + Send + 'static,
+    ) -> Self {
         let (sender, items) = mpsc::sync_channel(MAX_QUEUED);
         thread::spawn(move || {
             let mut client = None;
@@ -35,8 +38,8 @@ impl Outbox {
                             Some(ErrorCode::Interrupted) => send(),
                             _ => Err(error),
                         });
-                        if let (Err(error), true) = (sent, debug) {
-                            eprintln!("ht: {method}: {error}");
+                        if let Err(error) = sent {
+                            report(format!("{method}: {error}"));
                         }
                     }
                 }

@@ -5,7 +5,8 @@
 //!
 //! Under pi the process lasts for one session: `/reload`, `/new`, a resume and a fork each end it with
 //! `session_shutdown` and start another. If it dies, the extension starts another and sends `session_start` with the
-//! reason `restart` to observers. So keep what must last in the session file or in a service, and start threads from a
+//! reason `restart` to observers; if pi dies, they hear `session_shutdown` with the reason `killed`.
+//! So keep what must last in the session file or in a service, and start threads from a
 //! `session_start` observer, never from the feature function, which also runs for `pi --help` and delays pi's start.
 
 use std::sync::Arc;

@@ -21,3 +21,11 @@ pub fn spelled_out(text: &str) -> String {
     let shows = |c: char| matches!(c, '\n' | '\\' | '\'' | '"') || c.escape_debug().len() == 1;
     text.chars().map(|c| if shows(c) { c.to_string() } else { c.escape_debug().to_string() }).collect()
 }
+
+/// `4.2s`, or `3m 07s`.
+pub fn duration(time: std::time::Duration) -> String {
+    match time.as_secs() {
+        ..60 => format!("{:.1}s", time.as_secs_f64()),
+        seconds => format!("{}m {:02}s", seconds / 60, seconds % 60),
+    }
+}

@@ -29,7 +29,7 @@ pub struct Bridge {
     pub primer: bool,
     /// Add `/ht-plan` and `/ht-ask` to pi.
     pub commands: bool,
-    /// Report the bridge's own failures.
+    /// Write the bridge's own failures to bridge.log, in the server's state folder.
     pub debug: bool,
     pub label: BridgeLabel,
     pub ticker: BridgeTicker,

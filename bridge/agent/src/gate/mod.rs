@@ -12,7 +12,9 @@
 
 mod allowances;
 mod audit;
+mod typing;
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -25,6 +27,8 @@ use tau_protocol::{ClientError, ErrorCode};
 use tau_safety::{Decision, Mode, Safety};
 
 use crate::{Context, Registry, settings, text};
+pub(crate) use audit::append;
+pub use typing::Typing;
 
 /// As many as a dialog can usefully show.
 const MAX_REASONS: usize = 20;
@@ -41,12 +45,22 @@ pub struct Request<'a> {
     /// A deadline of the caller's; the shorter of this and the configured one applies.
     pub timeout: Option<Duration>,
     argv: Option<&'a [String]>,
+    /// Whether `command` is all there is to it, so that it can be allowed for the session.
+    rememberable: bool,
 }
 
 impl<'a> Request<'a> {
     /// A line or a script for a shell.
     pub fn line(tool: &'a str, line: &str) -> Self {
-        Self { tool, command: line.to_owned(), cwd: None, reasons: Vec::new(), timeout: None, argv: None }
+        Self {
+            tool,
+            command: line.to_owned(),
+            cwd: None,
+            reasons: Vec::new(),
+            timeout: None,
+            argv: None,
+            rememberable: true,
+        }
     }
 
     /// A program that starts without a shell.
@@ -94,6 +108,8 @@ pub enum Cause {
     Withdrawn,
     /// There was no way to ask.
     Unreachable,
+    /// A dialog could not show it whole.
+    TooLong,
 }
 
 /// Displays as a message for the model.
@@ -110,6 +126,7 @@ impl fmt::Display for Refusal {
             Cause::Refused => "the user refused it",
             Cause::TimedOut => "the user did not approve it in time",
             Cause::Withdrawn => "the request for approval was withdrawn",
+            Cause::TooLong => "it needs approval, and is too long to show to the user",
             Cause::Unreachable => "it needs approval, and tau could not ask the user",
         };
         let reasons = self.reasons.join("; ");
@@ -124,7 +141,17 @@ impl std::error::Error for Refusal {}
 
 /// Returns once the command may run, or may not. It blocks while the user is asked, until the context is cancelled.
 pub fn check(context: &Context, mut request: Request) -> Result<Pass, Refusal> {
-    let safety = safety(context);
+    let cwd = request.cwd.clone().unwrap_or_else(|| context.cwd());
+    let mut safety = safety(context);
+    // A command in another directory is still bound by the project that the agent works in.
+    for directory in BTreeSet::from([context.cwd(), cwd.clone()]) {
+        match safety.clone().in_project(&directory) {
+            Ok(tightened) => safety = tightened,
+            Err(error) => {
+                request.reasons.push(text::one_line(&format!("the project's rules are unreadable: {error}"), 500))
+            }
+        }
+    }
     let verdict = match request.argv {
         Some(argv) => tau_safety::check_argv(argv, &safety),
         None => tau_safety::check(&request.command, &safety),
@@ -136,11 +163,11 @@ pub fn check(context: &Context, mut request: Request) -> Result<Pass, Refusal> {
     request.reasons.truncate(MAX_REASONS);
     let configured = (safety.approval_timeout_ms > 0).then(|| Duration::from_millis(safety.approval_timeout_ms));
     request.timeout = request.timeout.into_iter().chain(configured).min();
-    let cwd = request.cwd.clone().unwrap_or_else(|| context.cwd()).display().to_string();
+    let cwd = cwd.display().to_string();
 
     let outcome = match verdict.decision {
         Decision::Deny => Err(Cause::Denied),
-        _ if allowances::has(context, &cwd, &request.command) => Ok(Pass::Remembered),
+        _ if request.rememberable && allowances::has(context, &cwd, &request.command) => Ok(Pass::Remembered),
         _ => ask(context, &request, &cwd),
     };
     if outcome == Ok(Pass::ApprovedForSession) {
@@ -154,13 +181,16 @@ pub fn check(context: &Context, mut request: Request) -> Result<Pass, Refusal> {
 fn safety(context: &Context) -> Safety {
     #[derive(Deserialize)]
     struct Sections {
-        #[serde(default)]
         safety: Safety,
     }
-    let config = context.call(&config::Get {}).unwrap_or_else(|_| json!(context.config));
-    let mut safety = Sections::deserialize(config).map(|sections| sections.safety).unwrap_or_default();
+    let served = context.call_as::<_, Sections>(&config::Get {});
+    let mut safety = served.map_or_else(|_| context.config.safety.clone(), |served| served.safety);
     settings::apply_to_safety(&mut safety, &context.env);
     safety
+}
+
+fn is_on(context: &Context) -> bool {
+    safety(context).mode != Mode::Off
 }
 
 fn ask(context: &Context, request: &Request, cwd: &str) -> Result<Pass, Cause> {
@@ -174,12 +204,12 @@ fn ask(context: &Context, request: &Request, cwd: &str) -> Result<Pass, Cause> {
         timeout_ms: request.timeout.map(|timeout| timeout.as_millis().max(1) as f64),
         cwd: Some(cwd.to_owned()),
         reasons: request.reasons.clone(),
-        offer_always: true,
+        offer_always: request.rememberable,
         ..AskUser::default()
     };
     if let Err(error) = question.check() {
         context.debug(error);
-        return Err(Cause::Unreachable);
+        return Err(Cause::TooLong);
     }
     let answer = match context.call(&question) {
         Ok(answer) if answer.approves() => Ok(answer.value),
@@ -216,14 +246,14 @@ fn ask_in_pi(context: &Context, question: &AskUser) -> Result<Option<String>, Ca
 pub(crate) fn primer(context: &Context) -> Option<&'static str> {
     let paragraph = "Commands that can destroy work, such as recursive deletion, sudo or a forced push, wait for the \
         user's approval. If one is refused, do not rephrase it or reach the same effect another way: ask what they want.";
-    (safety(context).mode != Mode::Off).then_some(paragraph)
+    is_on(context).then_some(paragraph)
 }
 
 /// Gates pi's own shell tools.
 pub(crate) fn feature(registry: &mut Registry) {
     let hook = registry.intercept("tool_call", &["toolName", "input.command"], |context, event| {
         let mut request = Request::line(event.text("toolName"), event.text("input.command"));
-        if request.tool == "powershell" && safety(context).mode != Mode::Off {
+        if request.tool == "powershell" && is_on(context) {
             request = request.ask_because("tau cannot judge PowerShell");
         }
         let refusal = check(context, request).err();

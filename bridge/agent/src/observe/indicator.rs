@@ -13,6 +13,10 @@ pub fn feature(registry: &mut Registry) {
         context.problems.iter().for_each(|problem| pi.warn(&format!("tau: {problem}")));
         show(context)
     });
+    // The pane may have moved, or the server gone.
+    if registry.agent.surface.is_some() {
+        registry.on("agent_settled", &[], |context, _| show(context));
+    }
 }
 
 fn show(context: &Context) -> Result<()> {

@@ -12,7 +12,8 @@ type Handler<A, T> = Box<dyn Fn(&Context, &A) -> Result<T> + Send + Sync>;
 /// The fields of an event that its handler asked for, each under its path. What is missing is null.
 ///
 /// A path starts in pi's event (`message.usage.cost.total`), or with `ctx.` or `pi.` in its API, and `()` calls a
-/// method: `ctx.getContextUsage().percent`. Ask for little, since some events carry the whole conversation.
+/// method: `ctx.getContextUsage().percent`. `:200` at its end cuts a string to that length. Ask for little,
+/// since some events carry the whole conversation.
 #[derive(Debug, Default, Deserialize)]
 pub struct Event(Value);
 

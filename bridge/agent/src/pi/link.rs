@@ -22,6 +22,7 @@ use crate::{Cancel, Result, anyhow, lock};
 /// | `env` | `process.env` |
 /// | `update` | The running tool's `onUpdate` |
 /// | `where` | `(list, member, value)`, which filters a list before it is sent |
+/// | `pluck` | `(list, paths, from)`, which gives those members of each item from an index on |
 #[derive(Clone, Debug, Serialize)]
 pub struct Call {
     path: String,

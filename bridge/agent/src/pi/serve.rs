@@ -5,6 +5,7 @@ use std::io::{self, BufRead};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
+use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -12,6 +13,8 @@ use serde_json::{Value, json};
 use super::{Event, Pi};
 use crate::{Agent, Cancel, Context, Feature, Host, Registry, Result, Session, Tool, anyhow, catching, lock};
 
+/// How long the observers get to tidy up once pi has gone.
+const EXIT_PATIENCE: Duration = Duration::from_secs(2);
 const SESSION_ID: &str = "ctx.sessionManager.getSessionId()";
 const SESSION_FILE: &str = "ctx.sessionManager.getSessionFile()";
 const ACTIVE_TOOLS: &str = "pi.getActiveTools()";
@@ -51,7 +54,11 @@ struct Bridge {
 
 /// Serves the extension on standard input and output, until the input ends.
 pub fn serve(socket: PathBuf, features: &[Feature]) -> io::Result<()> {
-    let agent = Arc::new(Agent::from_environment(Host::Pi, socket));
+    let mut agent = Agent::from_environment(Host::Pi, socket);
+    if let Some(path) = agent.env.get("PI_HT_BRIDGE_SOCKET_PATH").filter(|path| !path.is_empty()) {
+        agent.socket = path.into();
+    }
+    let agent = Arc::new(agent);
     let pi = Pi { link: Arc::default(), scope: None, cancel: Cancel::default() };
     let context = Context { agent: agent.clone(), cancel: Cancel::default(), pi: Some(pi.clone()) };
     let mut registry = Registry::new(agent, features);
@@ -68,18 +75,26 @@ pub fn serve(socket: PathBuf, features: &[Feature]) -> io::Result<()> {
 
     let (queue, queued) = mpsc::channel();
     let observer = bridge.clone();
-    thread::spawn(move || queued.into_iter().for_each(|item| observer.observe(item)));
+    let (alive, ended) = mpsc::channel::<()>();
+    thread::spawn(move || {
+        queued.into_iter().for_each(|item| observer.observe(item));
+        observer.context.flush();
+        drop(alive);
+    });
+    let mut has_shut_down = false;
     for line in io::stdin().lock().lines() {
-        match serde_json::from_str(&line?) {
-            Ok(message) => bridge.receive(message, &queue),
-            // Going on could leave pi waiting for ever. This way its requests fail, and it starts another bridge.
-            Err(error) => return Err(io::Error::other(format!("unreadable message from pi's extension: {error}"))),
-        }
+        // Going on after a bad line could leave pi waiting for ever. This way it starts another bridge.
+        let message = serde_json::from_str(&line?)?;
+        has_shut_down |= matches!(message, Message::Request { target: Target::Shutdown, .. });
+        bridge.receive(message, &queue);
     }
-    // pi has gone, perhaps without a word, and its pills must not outlive it.
-    let context = &bridge.context;
     bridge.pi.cancel.cancel();
-    context.flush();
+    lock(&bridge.running).values().for_each(Cancel::cancel);
+    if !has_shut_down && bridge.context.session().id.is_some() {
+        let _ = queue.send(Queued::Event("session_shutdown".into(), Event::deserialize(json!({"reason": "killed"}))?));
+    }
+    drop(queue);
+    let _ = ended.recv_timeout(EXIT_PATIENCE);
     Ok(())
 }
 

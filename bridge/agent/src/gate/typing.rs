@@ -1,0 +1,113 @@
+//! The gate for typing: it follows the line that an agent builds in a pane, and checks it when it is submitted.
+
+use tau_panes::InputModes;
+use tau_panes::input::{Key, KeyCode, encode_key};
+
+use super::{Refusal, Request, check};
+use crate::Context;
+
+/// What has been typed into one pane and not yet submitted.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Typing {
+    line: String,
+    /// A key has changed the line in a way that only the program knows.
+    edited: bool,
+}
+
+/// The lines that one piece of input submits.
+#[derive(Debug, Default, PartialEq)]
+struct Submitted {
+    script: String,
+    edited: bool,
+}
+
+impl Typing {
+    /// For a pane whose earlier input is unknown.
+    pub fn unknown() -> Self {
+        Self { line: String::new(), edited: true }
+    }
+
+    /// Gates `text` followed by these keys. Send them only if it passes, and only then keep the state that it returns.
+    pub fn check(&self, context: &Context, request: Request, text: &str, keys: &[String]) -> Result<Self, Refusal> {
+        let (after, Submitted { script, edited }) = self.after(text, keys);
+        if edited && super::is_on(context) {
+            let command = if script.trim().is_empty() { "(the line that the pane shows)".into() } else { script };
+            let reason = "editing keys may have changed the line, so look at the pane";
+            check(context, Request { command, rememberable: false, ..request }.ask_because(reason))?;
+        } else if !script.trim().is_empty() {
+            check(context, Request { command: script, ..request })?;
+        }
+        Ok(after)
+    }
+
+    fn after(&self, text: &str, keys: &[String]) -> (Self, Submitted) {
+        let (mut typing, mut submitted) = (self.clone(), Submitted::default());
+        for character in text.chars().chain(keys.iter().map(|key| character_of(key))) {
+            match character {
+                '\r' | '\n' if typing.line.ends_with('\\') => {
+                    // Whether that continues the line depends on quoting, so it is judged now and again when whole.
+                    submitted.script += &format!("{}\n", typing.line.trim_end_matches('\\'));
+                    submitted.edited |= typing.edited;
+                    typing.line.push('\n');
+                }
+                '\x04' if typing == Self::default() => {}
+                // Besides Enter, Ctrl+D, Ctrl+O and Ctrl+X Ctrl+E can each run a line.
+                '\r' | '\n' | '\x04' | '\x0f' | '\x18' => {
+                    submitted.script += &format!("{}\n", typing.line);
+                    submitted.edited |= typing.edited || character == '\x18';
+                    typing = Self { line: String::new(), edited: !matches!(character, '\r' | '\n') };
+                }
+                '\x03' => typing = Self::default(),
+                _ if character.is_control() => typing.edited = true,
+                _ => typing.line.push(character),
+            }
+        }
+        submitted.script.pop();
+        (typing, submitted)
+    }
+}
+
+/// What a named key types. Escape stands for all that type no one character.
+fn character_of(key: &str) -> char {
+    let Ok(key) = key.parse::<Key>() else { return '\x1b' };
+    let mut bytes = Vec::new();
+    encode_key(&key.into(), &InputModes::default(), &mut bytes);
+    match (key.typed(), &bytes[..]) {
+        (Some(character), _) => character,
+        (None, &[byte]) => byte.into(),
+        // With a modifier, Enter may break the line or submit it.
+        (None, [0x1b, b'\r' | b'\n']) => '\x18',
+        _ if key.code == KeyCode::Enter => '\x18',
+        _ => '\x1b',
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What the last of these inputs submits.
+    fn submits(inputs: &[(&str, &str)]) -> (String, bool) {
+        let (_, submitted) = inputs.iter().fold(<(Typing, Submitted)>::default(), |(typing, _), (text, keys)| {
+            typing.after(text, &keys.split_whitespace().map(String::from).collect::<Vec<_>>())
+        });
+        (submitted.script, submitted.edited)
+    }
+
+    #[test]
+    fn a_line_is_judged_whole_however_it_was_typed() {
+        for enter in ["enter", "Return", "ctrl+j", "C-m", "kpenter", "ctrl+o", "ctrl+d"] {
+            assert_eq!(submits(&[("r", "m space"), ("-rf x", ""), ("", enter)]), ("rm -rf x".into(), false), "{enter}");
+        }
+        assert_eq!(submits(&[("ls\nrm -r x\rpw", "")]), ("ls\nrm -r x".into(), false));
+        assert_eq!(submits(&[("rm \\", "enter"), ("-r x", "enter")]), ("rm \\\n-r x".into(), false));
+    }
+
+    #[test]
+    fn editing_keys_make_a_line_unknown_until_it_is_dropped() {
+        assert_eq!(submits(&[("", "up"), ("", "enter")]), (String::new(), true));
+        assert_eq!(submits(&[("rm -\tx\n", "")]), ("rm -x".into(), true));
+        assert_eq!(submits(&[("rm -r", "up ctrl+c"), ("ls", "enter")]), ("ls".into(), false));
+        assert_eq!(submits(&[("", "ctrl+d")]), (String::new(), false));
+    }
+}

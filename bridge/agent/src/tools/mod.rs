@@ -1,0 +1,5 @@
+//! The built-in tools, other than those for plans.
+
+pub mod ask;
+pub mod notify;
+pub mod panes;
