@@ -10,6 +10,7 @@ pub mod layout_file;
 pub mod methods;
 mod params;
 pub mod paths;
+pub mod remote;
 pub mod schema;
 pub mod services;
 pub mod trust;

@@ -28,6 +28,7 @@ mod projects;
 mod questions;
 mod reading;
 mod reboot;
+mod remote;
 mod running;
 mod screenshots;
 mod services;

@@ -1,7 +1,7 @@
 //! Views of the whole verb table. None is built on the way to running a verb.
 
-use clap::Command;
 use clap::error::ContextKind;
+use clap::{Arg, Command};
 
 use crate::failure::Failure;
 use crate::session::Session;
@@ -16,6 +16,7 @@ pub fn command_tree() -> Command {
         .version(tau_protocol::VERSION)
         .about(ABOUT)
         .after_help(EXIT_STATUS)
+        .arg(Arg::new("host").long("host").value_name("HOST").help("Run the verb on another machine, over SSH"))
         .args(Session::options())
         .subcommands(verbs::all().map(|verb| verb.command()))
 }
@@ -23,7 +24,7 @@ pub fn command_tree() -> Command {
 /// The verbs by group, which clap's own help cannot show.
 pub fn overview() -> String {
     let width = verbs::all().map(|verb| verb.name.len()).max().unwrap_or(0);
-    let mut text = format!("{ABOUT}\n\nUsage: ht [-L NAME] [--json] VERB [ARGUMENTS]\n");
+    let mut text = format!("{ABOUT}\n\nUsage: ht [--host HOST] [-L NAME] [--json] VERB [ARGUMENTS]\n");
     for group in GROUPS {
         text += &format!("\n{}:\n", group.title);
         for verb in group.verbs {

@@ -31,6 +31,8 @@ fn run(mut words: Vec<OsString>) -> Outcome {
     };
     let name = words.remove(position);
     match &*name.to_string_lossy() {
+        "--host" => run_on(&words.get(position).map(|host| host.to_string_lossy()).unwrap_or_default()),
+        name if let Some(host) = name.strip_prefix("--host=") => run_on(host),
         "-h" | "--help" => output::print(help::overview()),
         "-V" | "--version" => output::print(format_args!("ht {}", tau_protocol::VERSION)),
         "help" => match words.get(position) {
@@ -46,6 +48,14 @@ fn run(mut words: Vec<OsString>) -> Outcome {
                 Err(error) => Err(Failure::from(error).with_status(verb.usage_status)),
             }
         }
+    }
+}
+
+fn run_on(host: &str) -> Outcome {
+    let host: tau_protocol::remote::Host = host.parse().map_err(Failure::usage)?;
+    match host.run_own_command("ht", "--host").map_err(Failure::error)? {
+        0 => Ok(()),
+        status => Err(Failure::silent(status)),
     }
 }
 

@@ -2,7 +2,9 @@
 
 pub mod notice;
 mod relay;
+pub mod remote;
 
+use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Read, Write};
 use std::net::Shutdown;
 use std::os::fd::AsFd;
@@ -61,9 +63,7 @@ impl Drop for RawTerminal {
 }
 
 pub fn run(socket: &Path) -> Result<ExitCode> {
-    let hint = "to start a server without one, run `tau start`";
-    ensure!(io::stdin().is_terminal() && io::stdout().is_terminal(), "tau needs a terminal; {hint}");
-    ensure!(std::env::var_os("TERM").is_none_or(|name| name != "dumb"), "tau cannot draw on TERM=dumb; {hint}");
+    require_terminal()?;
     let mut signals = Signals::new(&[SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH])?;
     let Resize { cols, rows, .. } = measure();
     let start = || launch::connect_or_start(socket, Some(Size::new(cols, rows)));
@@ -99,6 +99,18 @@ pub fn run(socket: &Path) -> Result<ExitCode> {
     }
 }
 
+fn require_terminal() -> Result<()> {
+    let hint = "to start a server without one, run `tau start`";
+    ensure!(io::stdin().is_terminal() && io::stdout().is_terminal(), "tau needs a terminal; {hint}");
+    ensure!(std::env::var_os("TERM").is_none_or(|name| name != "dumb"), "tau cannot draw on TERM=dumb; {hint}");
+    Ok(())
+}
+
+fn environment() -> BTreeMap<String, String> {
+    let text = |os: std::ffi::OsString| os.into_string().ok();
+    std::env::vars_os().filter_map(|(name, value)| text(name).zip(text(value))).collect()
+}
+
 fn measure() -> Resize {
     match terminal::window_size() {
         Ok(size) if size.columns > 0 && size.rows > 0 => Resize {
@@ -129,9 +141,7 @@ struct Session<'a> {
 impl Session<'_> {
     fn run(stream: UnixStream, signals: &mut Signals, terminal: &mut RawTerminal, relayed: bool) -> Result<Ending> {
         let Resize { cols, rows, cell_width, cell_height } = measure();
-        let text = |os: std::ffi::OsString| os.into_string().ok();
-        let env = std::env::vars_os().filter_map(|(name, value)| text(name).zip(text(value))).collect();
-        let cwd = std::env::current_dir().ok().and_then(|cwd| text(cwd.into()));
+        let (env, cwd) = (environment(), std::env::current_dir().ok().and_then(|cwd| cwd.to_str().map(str::to_owned)));
         let (version, pid) = (VERSION.to_owned(), std::process::id());
         let line = request(Some(1), &Attach { version, pid, cols, rows, cell_width, cell_height, env, cwd, relayed });
 

@@ -13,6 +13,7 @@ use anyhow::{Result, ensure};
 use clap::{CommandFactory, Parser, Subcommand};
 use tau_manual::{Completions, Man, Page};
 use tau_protocol::methods::{system, workspace};
+use tau_protocol::remote::Host;
 use tau_protocol::{Client, ClientError, VERSION, paths};
 
 use crate::{attach, keeper, launch, rerun, server};
@@ -22,6 +23,7 @@ const EXAMPLES: &str = "\
 Examples:
   tau                 attach, starting the server if needed
   tau -L work         the same, for a second server called work
+  tau --remote build  the same, on another machine
   tau status --json   the server's processes and totals
   tau list            every server that runs
   tau doctor          what this terminal lacks, and how to fix it
@@ -37,6 +39,9 @@ pub struct Cli {
     /// Use the server of this name instead of the default one
     #[arg(short = 'L', value_name = "NAME", global = true, value_parser = paths::server_name)]
     server: Option<String>,
+    /// Do it on another machine, over SSH
+    #[arg(long, value_name = "HOST", global = true)]
+    remote: Option<Host>,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -104,6 +109,11 @@ pub fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> Result<ExitCode> {
+    match (&cli.remote, &cli.command) {
+        (Some(host), None | Some(Command::Attach)) => return attach::remote::run(host, cli.server.as_deref()),
+        (Some(host), _) => return Ok(host.run_own_command("tau", "--remote")?.into()),
+        (None, _) => {}
+    }
     let socket = paths::socket_path(cli.server.as_deref());
     match cli.command.unwrap_or(Command::Attach) {
         Command::Attach => return attach::run(&socket),

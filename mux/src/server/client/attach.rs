@@ -12,6 +12,7 @@ use super::frames::Frames;
 use super::tty::Tty;
 use super::{Client, ClientState};
 use crate::attach::notice::Notice;
+use crate::attach::remote::LINK_VARIABLE;
 use crate::outer::Outer;
 use crate::platform;
 use crate::server::Server;
@@ -56,6 +57,7 @@ impl Answer for Attach {
             cell_pixels: cell_of(self.cell_width, self.cell_height),
             relayed: self.relayed,
             ssh_agent: self.env.get("SSH_AUTH_SOCK").map(Into::into),
+            link: self.env.get(LINK_VARIABLE).cloned(),
             desktop: crate::server::copy::Desktop::new(&self.env),
             ..ClientState::new(self.pid, size, Outer::new(&self.env))
         };
@@ -63,6 +65,7 @@ impl Answer for Attach {
             .adopt_client(id, tty, state)
             .map_err(|error| RpcError::internal(format!("cannot watch the terminal: {error}")))?;
         server.give_view(self.pid)?;
+        server.drop_lost_links(id);
         server.claim(id);
         server.send_restore(id);
         if let Some(Client { state, .. }) = server.clients.get_mut(&id) {
@@ -125,6 +128,16 @@ impl Server {
         is_untraceable
             || platform::ancestry(pid).any(|ancestor| ancestor == self.estate.keeper_pid)
             || self.surface_of_process(pid).is_some()
+    }
+
+    /// sshd may take hours to notice that a link has gone, and its client would stay attached until then.
+    fn drop_lost_links(&mut self, id: ConnectionId) {
+        let link = self.clients.get(&id).and_then(|client| client.state.link.clone());
+        for other in self.client_ids().into_iter().filter(|&other| other != id && link.is_some()) {
+            if self.clients.get(&other).is_some_and(|client| client.state.link == link) {
+                self.release_client(other, &Notice::Exit { message: "reconnected".into() });
+            }
+        }
     }
 
     /// A client that is coming back keeps its view, and a new one shows the active workspace.

@@ -58,6 +58,8 @@ pub struct ClientState {
     cell_pixels: Option<(u16, u16)>,
     relayed: bool,
     ssh_agent: Option<PathBuf>,
+    /// The run of `tau --remote` that it belongs to.
+    link: Option<String>,
     #[serde(default)]
     pub desktop: super::copy::Desktop,
     outer: Outer,

@@ -1,0 +1,80 @@
+//! `tau --remote`: attaching on another machine, and again after the link drops.
+//!
+//! The remote server talks to our terminal itself, through `ssh`, so it is probed and drawn like any other.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::process::{ExitCode, Stdio};
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use rustix::termios::QueueSelector;
+use tau_protocol::remote::{Host, exit_status, no_ssh};
+
+use crate::chrome::text::visible;
+use crate::outer::Outer;
+
+/// Names one run of `tau --remote`, so that the server drops what its lost link left attached.
+pub const LINK_VARIABLE: &str = "TAU_LINK";
+/// What the server learns about a terminal from the environment, and `ssh` does not pass on.
+const TERMINAL_VARIABLES: [&str; 7] =
+    ["COLORTERM", "NO_COLOR", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "VTE_VERSION", "WT_SESSION"];
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(4);
+
+pub fn run(host: &Host, server: Option<&str>) -> Result<ExitCode> {
+    super::require_terminal()?;
+    let link = format!(
+        "{LINK_VARIABLE}={}-{}",
+        std::process::id(),
+        humantime::format_rfc3339_nanos(std::time::SystemTime::now())
+    );
+    let described = TERMINAL_VARIABLES.iter().filter_map(|name| Some(format!("{name}={}", std::env::var(name).ok()?)));
+    let named = server.into_iter().flat_map(|name| ["-L".to_owned(), name.to_owned()]);
+    let words: Vec<OsString> = described.chain([link, "tau".to_owned()]).chain(named).map(Into::into).collect();
+    if let Err(cause) = connect(host)? {
+        bail!("cannot reach {host}: {cause}");
+    }
+    loop {
+        let ssh = host.command(&words, true)?.status().map_err(no_ssh)?;
+        if let Some(status) = exit_status(ssh) {
+            return Ok(status.into());
+        }
+        // Nobody there is left to undo the modes that the server set.
+        print!("{}", Outer::new(&super::environment()).restore_sequence());
+        if ssh.code().is_none() {
+            return Ok(ExitCode::FAILURE);
+        }
+        reconnect(host)?;
+    }
+}
+
+/// Opens the shared connection, or gives `ssh`'s words for why not. A password prompt still reaches the terminal.
+fn connect(host: &Host) -> Result<Result<(), String>> {
+    let said = host.command(&["true".into()], false)?.stdin(Stdio::null()).output().map_err(no_ssh)?;
+    let cause = String::from_utf8_lossy(&said.stderr).lines().last().unwrap_or("the link was lost").to_owned();
+    Ok(exit_status(said.status).map(drop).ok_or(cause))
+}
+
+fn reconnect(host: &Host) -> Result<()> {
+    println!("[the link to {host} was lost; your panes run on there. Reconnecting; Ctrl+C gives up]");
+    let (mut pause, mut shown) = (FIRST_PAUSE, String::new());
+    loop {
+        std::thread::sleep(pause);
+        match connect(host)? {
+            Ok(()) => break,
+            // Trying again and again would get the address banned.
+            Err(cause) if cause.contains("Permission denied") || cause.contains("Host key") => {
+                bail!("cannot reach {host}: {cause}")
+            }
+            Err(cause) if cause != shown => {
+                writeln!(io::stdout(), "{}", visible(&cause))?;
+                shown = cause;
+            }
+            Err(_) => {}
+        }
+        pause = (pause * 2).min(LONGEST_PAUSE);
+    }
+    // What was typed blind must not reach a pane.
+    Ok(rustix::termios::tcflush(io::stdin(), QueueSelector::IFlush)?)
+}
