@@ -1,0 +1,3 @@
+//! pi's conversations, read from its session files.
+
+pub mod session;
