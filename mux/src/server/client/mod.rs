@@ -80,6 +80,7 @@ impl ClientState {
             cell_pixels: None,
             relayed: false,
             ssh_agent: None,
+            link: None,
             desktop: Default::default(),
             outer,
             decoder: Default::default(),
