@@ -24,7 +24,7 @@ pub const GROUP: Group = Group {
 };
 
 /// Lines of 30 to 95 columns with some colour, from words in no order that would compress well.
-fn log() -> String {
+pub fn log() -> String {
     let words: Vec<&str> = include_str!("../../LICENSE").split(|c: char| !c.is_alphabetic()).collect();
     let (mut log, mut state) = (format!("{FIRST_LINE}\n"), 1_u64);
     let mut random = |below: usize| {

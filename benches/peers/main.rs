@@ -1,11 +1,13 @@
 //! Times tau beside tmux as a user meets them: from a key on a terminal to the picture that answers it.
 //!
-//! `cargo bench --bench peers [-- WORD]` runs the groups whose name has `WORD`. `$TMUX_PROGRAM` names the tmux.
+//! `cargo bench --bench peers [-- WORD]` runs the groups whose name has `WORD`. `$TMUX_PROGRAM` names the tmux,
+//! and `$TAU_BINARIES` a folder with another build of `tau` and `ht`.
 
 mod history;
 #[path = "../../tests/e2e/support/terminal/pty.rs"]
 mod pty;
 mod session;
+mod socket;
 
 use std::time::Duration;
 
@@ -48,5 +50,8 @@ fn main() {
         for ((row, tau), tmux) in group.rows.iter().zip(tau).zip(tmux) {
             println!("| {} | {tau:.2} | {tmux:.2} | {:.1} |", row.name, tmux / tau);
         }
+    }
+    if socket::NAME.contains(&word) {
+        socket::run();
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
@@ -31,18 +31,27 @@ pub enum Multiplexer {
 
 impl Multiplexer {
     fn command(self, home: &Path) -> Command {
-        let mut command = match self {
-            Self::Tau => Command::new(env!("CARGO_BIN_EXE_tau")),
-            Self::Tmux => Command::new(std::env::var_os("TMUX_PROGRAM").unwrap_or("tmux".into())),
-        };
-        if self == Self::Tmux {
-            command.args(["-S", "socket", "-f", "tmux.conf"]);
+        match self {
+            Self::Tau => at_home(Command::new(binary("tau")), home),
+            Self::Tmux => {
+                let mut tmux = Command::new(std::env::var_os("TMUX_PROGRAM").unwrap_or("tmux".into()));
+                tmux.args(["-S", "socket", "-f", "tmux.conf"]);
+                at_home(tmux, home)
+            }
         }
-        command.current_dir(home).env_clear().env("PATH", std::env::var_os("PATH").unwrap_or_default());
-        command.env("HOME", home).env("HT_SOCKET_PATH", home.join("socket")).env("SHELL", home.join("pane"));
-        command.envs([("TERM", "xterm-256color"), ("LANG", "C.UTF-8"), ("EDITOR", "vi")]);
-        command
     }
+}
+
+fn binary(name: &str) -> PathBuf {
+    let built = || Path::new(env!("CARGO_BIN_EXE_tau")).with_file_name(name);
+    std::env::var_os("TAU_BINARIES").map_or_else(built, |folder| Path::new(&folder).join(name))
+}
+
+fn at_home(mut command: Command, home: &Path) -> Command {
+    command.current_dir(home).env_clear().env("PATH", std::env::var_os("PATH").unwrap_or_default());
+    command.env("HOME", home).env("HT_SOCKET_PATH", home.join("socket")).env("SHELL", home.join("pane"));
+    command.envs([("TERM", "xterm-256color"), ("LANG", "C.UTF-8"), ("EDITOR", "vi")]);
+    command
 }
 
 pub struct Session {
@@ -68,6 +77,15 @@ impl Session {
         session.until(|screen| screen.contains(READY));
         session.settle();
         session
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.home.path().join(name)
+    }
+
+    /// `tau` or `ht`, set up to talk to this session.
+    pub fn command(&self, program: &str) -> Command {
+        at_home(Command::new(binary(program)), self.home.path())
     }
 
     /// Returns when it began.

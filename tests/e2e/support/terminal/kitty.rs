@@ -121,7 +121,8 @@ impl Kitty {
             let [x, y, w, h, c, r] = ["x", "y", "w", "h", "c", "r"].map(|key| number(keys, key));
             let (cols, rows) = if c > 0 { (c, r) } else { (w.div_ceil(CELL.0), h.div_ceil(CELL.1)) };
             for (col, row) in (0..cols).flat_map(|col| (0..rows).map(move |row| (col, row))) {
-                let (across, down) = if c > 0 { (col * w / c, row * h / r) } else { (col * CELL.0, row * CELL.1) };
+                let across = (col * w).checked_div(c).unwrap_or(col * CELL.0);
+                let down = if c == 0 { row * CELL.1 } else { row * h / r };
                 let Some(line) = lines.get_mut(top + row) else { continue };
                 line.resize(line.len().max(left + col + 1), ' ');
                 line[left + col] = match number(format, "f") {
