@@ -69,6 +69,10 @@ impl Server {
         })
     }
 
+    pub fn notice_of_ended_turn(&self, id: SurfaceId) -> Option<NotificationId> {
+        self.agent(id).filter(|agent| matches!(agent.state, AgentState::Done | AgentState::Failed))?.notification
+    }
+
     pub(super) fn call_for_attention(&mut self, id: SurfaceId, agent: &Agent) -> NotificationId {
         let news = match (agent.state, agent.blocked_on) {
             (AgentState::Blocked, BlockedOn::Permission) => "needs approval",

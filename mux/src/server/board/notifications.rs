@@ -20,6 +20,10 @@ impl Answer for Create {
             Err(_) if self.surface_id.is_none() => None,
             found => found?,
         };
+        // What the pane itself says of a finished turn takes the place of tau's plain notice.
+        if let Some(notice) = surface_id.and_then(|id| server.notice_of_ended_turn(id)) {
+            let _ = server.dismiss_notification(notice);
+        }
         server.post_notification(Create { surface_id, ..self });
         Ok(Done)
     }
