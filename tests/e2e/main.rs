@@ -3,6 +3,7 @@
 mod agents;
 mod attaching;
 mod bindings;
+mod bridge;
 mod clients;
 mod configuration;
 mod conventions;

@@ -70,6 +70,7 @@ class Bridge {
   private child?: ChildProcessByStdio<Writable, Readable, null>;
   private readonly pending = new Map<number, Pending>();
   private readonly calls = new Map<number, AbortController>();
+  private unsent = "";
   private lastId = 0;
   private restarts = 0;
   private stopped = false;
@@ -162,8 +163,17 @@ class Bridge {
     }
   }
 
+  /** Events wait for the next message, or for pi to be idle, since each write wakes the bridge. */
   private send(message: Bag): void {
-    this.child?.stdin.write(`${JSON.stringify(message, wellFormed)}\n`);
+    const line = JSON.stringify(message);
+    if (!this.unsent && message.kind === "event") setImmediate(() => this.flush());
+    this.unsent += `${line.includes("\\ud") ? JSON.stringify(message, wellFormed) : line}\n`;
+    if (message.kind !== "event") this.flush();
+  }
+
+  private flush(): void {
+    if (this.unsent) this.child?.stdin.write(this.unsent);
+    this.unsent = "";
   }
 
   private async receive(line: string): Promise<void> {

@@ -30,8 +30,14 @@ pub use registry::{Feature, Registry};
 pub use tool::{Content, NoParams, Output, Tool};
 
 /// The features of this crate, which come before those of others.
-const BUILT_IN: &[Feature] =
-    &[observe::feature, tools::ask::feature, plan::feature, tools::notify::feature, tools::panes::feature];
+const BUILT_IN: &[Feature] = &[
+    observe::feature,
+    tools::ask::feature,
+    plan::feature,
+    tools::notify::feature,
+    tools::screenshot::feature,
+    tools::panes::feature,
+];
 
 /// A handler that panics fails alone, so its locks stay usable.
 pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

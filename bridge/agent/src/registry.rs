@@ -70,7 +70,7 @@ impl Registry {
     }
 
     /// Answers one of pi's events, which waits. The handler has its own thread, is cancelled by Escape, and returns
-    /// what a TypeScript handler would, or null. An error in a `tool_call` handler blocks the call.
+    /// what a TypeScript handler would, or null. If a `tool_call` handler fails, pi asks the user.
     pub fn intercept(
         &mut self,
         event: &'static str,

@@ -3,6 +3,13 @@
 use super::model::Model;
 use super::{Sandbox, Terminal};
 
+impl Terminal {
+    /// Gives pi a slash command. It is pasted, since Enter straight after typing can pick a stale completion.
+    pub fn slash(&self, line: &str) {
+        self.send(format!("\x1b[200~{line}\x1b[201~\r"));
+    }
+}
+
 impl Sandbox {
     /// Like [`Self::use_pi`], with the extension installed for every pi in the sandbox.
     #[track_caller]

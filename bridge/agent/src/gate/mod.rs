@@ -12,21 +12,21 @@
 
 mod allowances;
 mod audit;
+mod policy;
 mod typing;
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Value, json};
-use tau_protocol::methods::config;
 use tau_protocol::methods::question::{AskUser, Ending, Kind, RUN_ALWAYS};
 use tau_protocol::{ClientError, ErrorCode};
 use tau_safety::{Decision, Mode, Safety};
 
-use crate::{Context, Registry, settings, text};
+use crate::{Context, Registry, text};
 pub(crate) use audit::append;
 pub use typing::Typing;
 
@@ -142,30 +142,22 @@ impl std::error::Error for Refusal {}
 /// Returns once the command may run, or may not. It blocks while the user is asked, until the context is cancelled.
 pub fn check(context: &Context, mut request: Request) -> Result<Pass, Refusal> {
     let cwd = request.cwd.clone().unwrap_or_else(|| context.cwd());
-    let mut safety = safety(context);
-    // A command in another directory is still bound by the project that the agent works in.
-    for directory in BTreeSet::from([context.cwd(), cwd.clone()]) {
-        match safety.clone().in_project(&directory) {
-            Ok(tightened) => safety = tightened,
-            Err(error) => {
-                request.reasons.push(text::one_line(&format!("the project's rules are unreadable: {error}"), 500))
-            }
-        }
-    }
-    let verdict = match request.argv {
-        Some(argv) => tau_safety::check_argv(argv, &safety),
-        None => tau_safety::check(&request.command, &safety),
-    };
-    if verdict.is_harmless() && request.reasons.is_empty() {
+    let is_harmless = |safety| judge(context, &request, &cwd, safety).1.is_empty();
+    if policy::remembered(context).is_some_and(is_harmless) {
         return Ok(Pass::Harmless);
     }
-    request.reasons.extend(verdict.reasons.iter().map(ToString::to_string));
-    request.reasons.truncate(MAX_REASONS);
+    let safety = policy::current(context);
     let configured = (safety.approval_timeout_ms > 0).then(|| Duration::from_millis(safety.approval_timeout_ms));
+    let (decision, reasons) = judge(context, &request, &cwd, safety);
+    if reasons.is_empty() {
+        return Ok(Pass::Harmless);
+    }
+    request.reasons = reasons;
+    request.reasons.truncate(MAX_REASONS);
     request.timeout = request.timeout.into_iter().chain(configured).min();
     let cwd = cwd.display().to_string();
 
-    let outcome = match verdict.decision {
+    let outcome = match decision {
         Decision::Deny => Err(Cause::Denied),
         _ if request.rememberable && allowances::has(context, &cwd, &request.command) => Ok(Pass::Remembered),
         _ => ask(context, &request, &cwd),
@@ -177,20 +169,26 @@ pub fn check(context: &Context, mut request: Request) -> Result<Pass, Refusal> {
     outcome.map_err(|cause| Refusal { cause, reasons: request.reasons })
 }
 
-/// The server's settings come first, since it holds back a change that loosens them until the user approves.
-fn safety(context: &Context) -> Safety {
-    #[derive(Deserialize)]
-    struct Sections {
-        safety: Safety,
+/// The judge's decision, and every reason not to let the command through.
+fn judge(context: &Context, request: &Request, cwd: &Path, mut safety: Safety) -> (Decision, Vec<String>) {
+    let mut reasons = request.reasons.clone();
+    // A command in another directory is still bound by the project that the agent works in.
+    for directory in BTreeSet::from([context.cwd().as_path(), cwd]) {
+        match safety.clone().in_project(directory) {
+            Ok(tightened) => safety = tightened,
+            Err(error) => reasons.push(text::one_line(&format!("the project's rules are unreadable: {error}"), 500)),
+        }
     }
-    let served = context.call_as::<_, Sections>(&config::Get {});
-    let mut safety = served.map_or_else(|_| context.config.safety.clone(), |served| served.safety);
-    settings::apply_to_safety(&mut safety, &context.env);
-    safety
+    let verdict = match request.argv {
+        Some(argv) => tau_safety::check_argv(argv, &safety),
+        None => tau_safety::check(&request.command, &safety),
+    };
+    reasons.extend(verdict.reasons.iter().map(ToString::to_string));
+    (verdict.decision, reasons)
 }
 
 fn is_on(context: &Context) -> bool {
-    safety(context).mode != Mode::Off
+    policy::current(context).mode != Mode::Off
 }
 
 fn ask(context: &Context, request: &Request, cwd: &str) -> Result<Pass, Cause> {

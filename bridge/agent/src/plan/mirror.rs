@@ -8,8 +8,10 @@ use tau_protocol::methods::plan::{Step, StepState};
 
 use super::review::{self, Verdict};
 use super::{current, publish};
-use crate::pi::{Event, Pi};
+use crate::pi::{Event, Pi, Renderer};
 use crate::{Cancel, Context, Result, lock};
+
+pub const FEEDBACK: Renderer = Renderer { custom_type: "tau-plan-feedback", title: "Plan review", collapsed_lines: 10 };
 
 /// The last plan that was put to the user, and the way to withdraw it.
 #[derive(Default)]
@@ -30,7 +32,7 @@ pub fn observe(context: &Context, event: &Event) -> Result<()> {
         let Ok(pi) = context.pi() else { return };
         match review::propose(&context, &format!("Plan: {}", steps[0].title), &steps, "") {
             Ok((verdict @ Verdict::Discussed(_), _)) => {
-                pi.wake("tau-plan-feedback", &verdict.message(), ()).unwrap_or_else(|error| context.debug(error));
+                pi.wake(FEEDBACK.custom_type, &verdict.message(), ()).unwrap_or_else(|error| context.debug(error));
             }
             Err(error) if !context.cancel.is_cancelled() => pi.warn(&format!("tau: {error:#}")),
             _ => {}

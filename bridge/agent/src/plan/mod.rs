@@ -78,6 +78,7 @@ pub fn feature(registry: &mut Registry) {
     }
     if settings.plan_mirror {
         registry.on("turn_end", &["message.content"], mirror::observe);
+        registry.renderer(mirror::FEEDBACK);
     }
     if settings.plan_replay {
         registry.on("session_start", &[], |context, _| replay(context));

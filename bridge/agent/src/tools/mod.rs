@@ -3,3 +3,4 @@
 pub mod ask;
 pub mod notify;
 pub mod panes;
+pub mod screenshot;

@@ -164,7 +164,8 @@ fn default_shell(context: &Context) -> &'static str {
 fn owned(context: &Context, id: &str) -> Result<(Arc<Owned>, SurfaceInfo)> {
     let id: SurfaceId = id.parse()?;
     let panes = context.state::<Panes>();
-    if let (false, Ok(pi)) = (lock(&panes).iter().any(|pane| pane.started.id == id), context.pi()) {
+    let is_known = lock(&panes).iter().any(|pane| pane.started.id == id);
+    if !is_known && let Ok(pi) = context.pi() {
         let saved = pi.entries(ENTRY)?.into_iter().filter_map(|entry| serde_json::from_value::<Started>(entry).ok());
         let saved = saved.filter(|started| started.id == id);
         lock(&panes).extend(saved.map(|started| Arc::new(Owned { started, typing: Typing::unknown().into() })));
