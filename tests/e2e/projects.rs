@@ -139,3 +139,16 @@ fn from_a_pane_only_the_user_can_trust() {
     pane.wait_for_line("status 0");
     assert!(is_trusted(&tau, "app"));
 }
+
+#[test]
+fn a_command_waits_for_the_prompt_of_a_slow_shell_also_through_a_crash() {
+    let mut tau = Sandbox::new();
+    let slow = r"until [ -e go ]; do sleep 0.02; done; stty raw -echo; printf '\033[?2004h> '; exec cat >>typed";
+    tau.set_env("SHELL", tau.script("zsh", slow));
+    tau.start();
+    tau.write(".config/tau/layouts/build.toml", "[[pane]]\ncommand = 'make'");
+    tau.ht("open-layout build");
+    tau.crash();
+    tau.write("go", "");
+    until_eq(|| tau.read("typed"), "\x1b[200~make\x1b[201~\r");
+}

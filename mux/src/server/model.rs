@@ -78,6 +78,9 @@ pub struct Surface {
     /// It shares what the user types with the other panes of its workspace that have this.
     #[serde(default)]
     pub synchronized: bool,
+    /// A layout's command, until the shell is ready to be given it.
+    #[serde(default)]
+    pub first_command: Option<String>,
     pub exit: Option<Exit>,
 }
 
@@ -194,6 +197,7 @@ impl Surface {
             background: false,
             note: None,
             synchronized: false,
+            first_command: None,
             exit: None,
         }
     }

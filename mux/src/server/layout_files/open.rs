@@ -96,7 +96,7 @@ impl Server {
         let surface_id = started.iter().find(|(_, pane)| pane.focus).unwrap_or(&started[0]).0;
         self.focus_surface(surface_id)?;
         for (surface, command) in started.iter().filter_map(|(id, pane)| Some((*id, pane.command.as_ref()?))) {
-            self.write_to_pane(surface, format!("{command}\r").as_bytes())?;
+            self.give_first_command(surface, command)?;
         }
         Ok(NewWorkspace { id, surface_id })
     }

@@ -161,6 +161,7 @@ impl Server {
         self.inspect_pane(id);
         self.look_at_agent(id);
         self.check_abandoned_run(id);
+        self.type_first_command(id);
         self.check_waits(id, true);
         self.history_changed(id);
         self.note_activity();

@@ -34,6 +34,7 @@ pub fn encode(model: &Model, last_surface: u64) -> Vec<u8> {
         exit: None,
         note: None,
         synchronized: false,
+        first_command: None,
         ..surface.clone()
     };
     let shown = model.surfaces.iter().filter(|(_, surface)| !surface.background);

@@ -2,6 +2,7 @@
 
 mod capture;
 mod dialect;
+mod first_command;
 mod marks;
 mod run;
 

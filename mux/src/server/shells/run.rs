@@ -71,7 +71,7 @@ impl Start for RunLine {
 }
 
 /// The latest prompt mark at or above the cursor, with its row and column.
-fn last_mark(terminal: &Terminal) -> Option<(MarkKind, u16, u32)> {
+pub(super) fn last_mark(terminal: &Terminal) -> Option<(MarkKind, u16, u32)> {
     let mut rows = (0..=terminal.cursor().row).rev();
     rows.find_map(|y| terminal.row(y).marks().last().map(|mark| (mark.kind, y, mark.col)))
 }
