@@ -235,3 +235,17 @@ fn clear_history_leaves_nothing_in_the_panes_memory_file() {
     assert_eq!(program.ht("recover-history"), "lines recovered: 0");
     assert_eq!(program.history()[0], "L8.");
 }
+
+#[test]
+fn a_pane_cannot_read_what_was_copied() {
+    let tau = Sandbox::started();
+    let _terminal = tau.attach();
+    let copier = tau.hidden_puppet();
+    copier.show("\x1b]52;c;c2VjcmV0\x07");
+    for action in ["paste", "choose-copy"] {
+        let reader = tau.spawn("--background --keep", &format!("ht action {action}; echo status $?"));
+        reader.wait_for_line("status 3");
+    }
+    copier.ht("action paste");
+    copier.reads("secret");
+}

@@ -27,14 +27,16 @@ impl Server {
         self.model.surface(id).is_ok_and(|surface| surface.synchronized)
     }
 
-    /// The other panes that get what is typed into the focused one. A pane that does not show gets nothing.
+    /// The other panes that get what is typed into the focused one. A pane that does not show gets nothing,
+    /// nor does a permission prompt, which a key meant for another pane must not answer.
     fn followers(&self, workspace: &Workspace) -> Vec<SurfaceId> {
         if !self.is_synchronized(workspace.focus()) {
             return Vec::new();
         }
         let is_live = |id| self.model.surface(id).is_ok_and(|surface| surface.synchronized && surface.exit.is_none());
         let arrangement = workspace.arrange(workspace.rect());
-        arrangement.contents().map(|(id, _)| id).filter(|&id| id != workspace.focus() && is_live(id)).collect()
+        let others = arrangement.contents().map(|(id, _)| id).filter(|&id| id != workspace.focus());
+        others.filter(|&id| is_live(id) && !self.shows_permission_prompt(id)).collect()
     }
 
     /// Runs `write` for each pane that the client's typing goes to. One that fails does not stop the others.

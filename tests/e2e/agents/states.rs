@@ -176,6 +176,31 @@ fn no_pane_can_type_into_a_permission_prompt() {
 }
 
 #[test]
+fn renaming_an_agent_by_a_report_does_not_open_its_prompt_to_panes() {
+    let tau = with_puppet_agents();
+    let agent = tau.hidden_puppet();
+    agent.show(frame("", ""));
+    becomes(&agent, "idle");
+    agent.call("agent.report", json!({"agent": "other", "state": "idle"}));
+    agent.show(DIALOG);
+    tau.spawn("--background --keep", &format!("ht send --surface {agent} 1; echo status $?")).wait_for_line("status 3");
+    agent.reads_nothing_more();
+}
+
+#[test]
+fn synchronized_typing_passes_over_a_permission_prompt() {
+    let tau = with_puppet_agents();
+    let terminal = tau.attach();
+    let (typed_at, agent) = (tau.focused_puppet(), tau.puppet("--split down"));
+    agent.show(DIALOG);
+    becomes(&agent, "blocked");
+    terminal.prefix("S");
+    terminal.send("1\r");
+    typed_at.reads("1\r");
+    agent.reads_nothing_more();
+}
+
+#[test]
 fn users_add_agents_and_a_bad_pattern_is_named() {
     let tau = Sandbox::new();
     let rules = "[agents.robot]\nnames = ['sleep']\n\n[[agents.robot.rules]]\nstate = 'working'\nscreen = '^beep$'\n";

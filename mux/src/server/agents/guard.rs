@@ -2,24 +2,33 @@
 
 use tau_protocol::{RpcError, SurfaceId};
 
+use super::rules::Picture;
 use super::state::Agent;
-use crate::platform;
 use crate::server::Server;
 use crate::server::dispatch::Result;
 
 impl Server {
-    /// By the screen as well as by the state, so that neither a false report nor a late one opens the way.
+    /// By the screen as well as by the state, so that neither a false report nor a late one opens the way. A report
+    /// can rename an agent, so the rules of the pane's program count too.
     pub fn shows_permission_prompt(&self, id: SurfaceId) -> bool {
-        self.live_agent(id).is_some_and(Agent::awaits_permission)
-            || self.agent_screen(id).is_some_and(|(kind, picture)| kind.asks_permission(&picture))
+        let (agent, Ok(pane)) = (self.live_agent(id), self.pane(id)) else { return false };
+        let reported = agent.map(|agent| agent.name.as_str());
+        let names = reported.into_iter().chain(self.recognised_program(id).filter(|&name| Some(name) != reported));
+        let mut kinds = names.filter_map(|name| self.settings.agents.get(name));
+        agent.is_some_and(Agent::awaits_permission)
+            || kinds.any(|kind| kind.asks_permission(&Picture::of(&pane.terminal)))
+    }
+
+    /// Whether a request is being run, for something that was started from a pane.
+    pub fn is_serving_a_pane(&self) -> bool {
+        let pid = |caller| self.connections.get(&caller).map_or(0, |connection| connection.state.pid);
+        // A caller outside our pid namespace cannot be placed.
+        self.agents.calling.map(pid).is_some_and(|pid| pid == 0 || self.descends_from_pane(pid))
     }
 
     /// All input passes here, so the rule holds for every method and action. The user's own keys are part of no call.
     pub fn check_typist(&self, id: SurfaceId) -> Result<()> {
-        let Some(caller) = self.agents.calling.filter(|_| self.shows_permission_prompt(id)) else { return Ok(()) };
-        let pid = self.connections.get(&caller).map_or(0, |connection| connection.state.pid);
-        // A caller that has already gone can no longer be placed.
-        if self.descends_from_pane(pid) || platform::process(pid).is_none() {
+        if self.agents.calling.is_some() && self.shows_permission_prompt(id) && self.is_serving_a_pane() {
             return Err(RpcError::refused(format!("{id} shows a permission prompt, which only the user may answer")));
         }
         Ok(())

@@ -109,7 +109,7 @@ impl Server {
         self.store_agent(id, agent);
     }
 
-    fn recognised_program(&self, id: SurfaceId) -> Option<&str> {
+    pub(super) fn recognised_program(&self, id: SurfaceId) -> Option<&str> {
         let surface = self.model.surface(id).ok().filter(|surface| surface.exit.is_none())?;
         self.settings.agents.recognise(&surface.program)
     }

@@ -125,8 +125,10 @@ impl Server {
     pub fn descends_from_pane(&self, pid: u32) -> bool {
         // A caller that has exited may have left its connection to a child. Pid 0 is outside our pid namespace.
         let is_untraceable = pid != 0 && platform::process(pid).is_none();
+        // Plugins are our children, and a keeper that replaced a killed one is not our parent.
+        let ours = [self.estate.keeper_pid, std::process::id()];
         is_untraceable
-            || platform::ancestry(pid).any(|ancestor| ancestor == self.estate.keeper_pid)
+            || platform::ancestry(pid).any(|ancestor| ours.contains(&ancestor))
             || self.surface_of_process(pid).is_some()
     }
 

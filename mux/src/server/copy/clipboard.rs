@@ -127,7 +127,12 @@ impl Server {
         });
     }
 
+    fn check_reader(&self) -> Result<()> {
+        if self.is_serving_a_pane() { Err(RpcError::refused("a pane cannot read what was copied")) } else { Ok(()) }
+    }
+
     pub fn paste_last_copy(&mut self, id: SurfaceId) -> Result<()> {
+        self.check_reader()?;
         let text = self.copying.clipboard.copies.front().ok_or_else(nothing_copied)?.clone();
         self.paste_text(id, &text)
     }
@@ -139,6 +144,7 @@ impl Server {
     }
 
     pub fn choose_copy(&mut self, client: ConnectionId, id: SurfaceId) -> Result<()> {
+        self.check_reader()?;
         let copies = self.copying.clipboard.copies.clone();
         if copies.is_empty() {
             return Err(nothing_copied());
