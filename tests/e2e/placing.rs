@@ -220,3 +220,40 @@ fn any_order_of_moves_leaves_a_layout_that_opens_again() {
     tau.start();
     assert_eq!(column(&tau.get("system.tree"), "layout"), before);
 }
+
+#[test]
+fn choosing_a_background_pane_that_has_gone_changes_nothing() {
+    let tau = Sandbox::new();
+    let terminal = tau.attach();
+    let (gone, server) = (tau.hidden_puppet(), tau.server_pid());
+    terminal.prefix("+");
+    terminal.wait_for("Bring from the background");
+    gone.ht("close-surface");
+    terminal.send("\r");
+    terminal.wait_for("there is no surface");
+    assert_eq!(column(&tau.get("system.tree")[0]["surfaces"], "id"), ["surface:1"]);
+    assert_eq!(tau.server_pid(), server);
+}
+
+#[test]
+fn a_plan_and_a_progress_bar_move_with_their_pane() {
+    let tau = Sandbox::started();
+    let (pane, home) = (tau.focused(), tau.workspace("").workspace());
+    pane.call("plan.set", json!({"agent_id": "pi", "steps": [{"id": "a", "title": "Build"}]}));
+    pane.call("sidebar.set_progress", json!({"value": 0.5}));
+    pane.call("surface.move", json!({"workspace_id": home}));
+    let plan = pane.call("plan.update", json!({"agent_id": "pi", "step_id": "a", "state": "done"}));
+    assert_eq!(plan["steps"][0]["state"], "done");
+    assert_eq!(tau.get("sidebar.get")["workspaces"][0]["progress"]["value"], 0.5);
+}
+
+#[test]
+fn an_upgrade_does_not_repeat_an_action_that_ran_under_a_dialog() {
+    let tau = Sandbox::new();
+    let terminal = tau.attach();
+    terminal.prefix("~");
+    terminal.wait_for("Log, newest first");
+    tau.ht("action split-down");
+    tau.upgrade();
+    assert_eq!(tau.surfaces().len(), 2);
+}

@@ -182,3 +182,31 @@ fn tau_mux_clients_get_the_answer_as_the_first_line() {
         json!({"id": 1, "result": {"request_id": "req:1", "action": "ok", "value": "accept"}})
     );
 }
+
+#[test]
+fn a_dialog_that_was_reached_by_tab_stays_open_through_an_upgrade() {
+    let sandbox = Sandbox::new();
+    let terminal = sandbox.attach();
+    let _first = open(&sandbox, &terminal, "yesno First?");
+    let second = sandbox.launch("ht ask yesno Second?");
+    pending(&sandbox, 2);
+    terminal.prefix("a\t");
+    terminal.wait_for("2 of 2");
+    sandbox.upgrade();
+    terminal.send("n");
+    assert_eq!(second.finish().ok(), "no");
+}
+
+#[test]
+fn a_plugin_cannot_approve_even_after_the_keeper_was_replaced() {
+    let sandbox = Sandbox::started();
+    let keeper = sandbox.keeper_pid();
+    process::kill(keeper);
+    until(|| sandbox.keeper_pid(), |&pid| pid != keeper);
+    let _asking = sandbox.launch("ht ask confirm-command Risky --body 'rm -rf x'");
+    pending(&sandbox, 1);
+    let plugin = sandbox.script("approve", "ht ask answer req:1 run; echo $? >\"$HOME/status\"");
+    sandbox.write(".config/tau/config.toml", format!("[plugins.eager]\ncommand = ['{plugin}']"));
+    sandbox.get("config.reload");
+    until_eq(|| sandbox.read("status"), "3\n");
+}

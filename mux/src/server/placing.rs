@@ -98,6 +98,7 @@ impl Server {
 
     /// Makes any surface a float of `home`. One that floats already keeps its size unless given another.
     pub fn place_floating(&mut self, id: SurfaceId, home: WorkspaceId, size: Option<Size>) -> Result<()> {
+        self.model.surface(id)?;
         let size = size.or(self.model.float(id).map(|float| float.size));
         let workspace = self.model.workspace_mut(home)?;
         if workspace.tree == Tree::Leaf(id) {

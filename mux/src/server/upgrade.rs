@@ -148,6 +148,7 @@ impl Server {
         self.resume_questions(handover.questions);
         for id in self.client_ids() {
             self.reopen_overlay(id);
+            self.reopen_question(id);
         }
         handover.looks.into_iter().for_each(|look| self.resume_look(look));
         self.copying.clipboard.copies = handover.copies;

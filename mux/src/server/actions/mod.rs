@@ -98,8 +98,12 @@ impl Action {
 
 impl Server {
     pub fn run_action(&mut self, action: &Action, target: Target) -> Result<()> {
+        let had_overlay = target.client.is_some_and(|client| self.has_overlay(client));
         (action.run)(self, target)?;
-        self.credit_overlay_to(action, target);
+        // An upgrade runs the action again to bring its overlay back, so it must not be credited with another's.
+        if !had_overlay {
+            self.credit_overlay_to(action, target);
+        }
         Ok(())
     }
 

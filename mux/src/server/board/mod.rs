@@ -48,6 +48,8 @@ pub struct Board {
     speakers: BTreeMap<SurfaceId, sequences::Speaker>,
     /// The pane that each connection's process runs in, since finding it out costs more than a pill does.
     callers: BTreeMap<ConnectionId, Option<SurfaceId>>,
+    /// Each surface's workspace when the board was last reconciled.
+    homes: BTreeMap<SurfaceId, WorkspaceId>,
     /// By pid, the publishers that lost their connections in a crash.
     publisher_watches: BTreeMap<u32, Job>,
 }
@@ -116,12 +118,24 @@ impl Server {
     /// Takes down what belonged to surfaces and workspaces that have gone, and marks what the user now looks at.
     pub(super) fn reconcile_board(&mut self) {
         self.board.speakers.retain(|id, _| self.model.surfaces.contains_key(id));
+        self.follow_moved_surfaces();
         self.prune_pills();
         self.prune_progress();
         self.prune_log();
         self.prune_plans();
         self.prune_widgets();
         self.read_watched_notifications();
+    }
+
+    /// A pane's next update goes to the workspace that it is in by then, and must find its plan and its bar there.
+    fn follow_moved_surfaces(&mut self) {
+        let homes = self.model.surfaces.iter().map(|(&id, surface)| (id, surface.workspace)).collect();
+        for (id, old) in std::mem::replace(&mut self.board.homes, homes) {
+            if let Some(&home) = self.board.homes.get(&id).filter(|&&home| home != old) {
+                self.move_plans(id, old, home);
+                self.move_progress(id, old, home);
+            }
+        }
     }
 
     pub(super) fn board_connection_closed(&mut self, id: ConnectionId) {

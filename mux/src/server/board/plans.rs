@@ -139,6 +139,17 @@ impl Server {
         Ok(())
     }
 
+    /// A plan whose key is taken in `home` stays where it is.
+    pub(super) fn move_plans(&mut self, surface: SurfaceId, old: WorkspaceId, home: WorkspaceId) {
+        for key in self.board.plans.keys_where(|(id, _), plan| *id == old && plan.surface_id == Some(surface)) {
+            let moved = (home, key.1.clone());
+            if let (Some(plan), None) = (self.board.plans.get(&key), self.board.plans.get(&moved)) {
+                self.put_plan(moved, Some(surface), plan.steps.clone());
+                self.remove_plan(key);
+            }
+        }
+    }
+
     pub(super) fn prune_plans(&mut self) {
         let is_orphan = |(workspace, agent): &PlanKey, plan: &Plan| {
             let gone = plan.surface_id.filter(|id| !self.model.surfaces.contains_key(id)).zip(agent.as_ref());

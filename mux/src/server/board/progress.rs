@@ -57,6 +57,13 @@ impl Server {
         self.emit(Event::Progress { workspace_id: place.home(&self.model), surface_id, progress });
     }
 
+    pub(super) fn move_progress(&mut self, surface: SurfaceId, old: WorkspaceId, home: WorkspaceId) {
+        if let Some(progress) = self.workspace_progress(old).filter(|it| it.surface_id == Some(surface)).cloned() {
+            self.clear_workspace_progress(old);
+            self.set_progress(Place::of_workspace(home), Some(progress));
+        }
+    }
+
     pub(super) fn prune_progress(&mut self) {
         let is_orphan = |place: &Place, progress: &Progress| {
             Place { surface: progress.surface_id, ..*place }.home(&self.model).is_none()

@@ -184,11 +184,13 @@ impl Server {
                 }
                 title.map_or(Ok(()), |pane| if presses == 2 { self.zoom(pane, None) } else { self.focus_surface(pane) })
             }
-            (MouseButton::Left, Spot::Banner) => self.open_inbox(id),
+            (MouseButton::Left, Spot::Banner) => self.run_action_for(id, Action::named("inbox")?),
             (MouseButton::Left, Spot::Bar) => match bar::hit(&scene.bar.view, scene.bar.area, at) {
                 Some(bar::Target::Workspace(workspace)) => self.select_workspace(workspace, Some(id)),
                 Some(bar::Target::Hint) => self.run_action_for(id, Action::named("show-keys")?),
-                Some(bar::Target::Badge(0)) if self.inbox_badge().is_some() => self.open_inbox(id),
+                Some(bar::Target::Badge(0)) if self.inbox_badge().is_some() => {
+                    self.run_action_for(id, Action::named("inbox")?)
+                }
                 Some(bar::Target::Badge(_)) | None => Ok(()),
             },
             (MouseButton::Left, Spot::Sidebar(target)) => self.activate_sidebar_target(id, target),

@@ -120,7 +120,7 @@ impl Overlay for Retired {
 
 impl Server {
     /// Opens the question that the banner shows, or else the oldest.
-    pub fn open_inbox(&mut self, client: ConnectionId) -> Result<()> {
+    fn open_inbox(&mut self, client: ConnectionId) -> Result<()> {
         if self.questions.open.is_empty() {
             self.show_message(client, Tone::Info, "no question is waiting");
         }
@@ -129,6 +129,16 @@ impl Server {
             self.questions.open.values().position(|open| !open.is_postponed).unwrap_or_default(),
         );
         Ok(())
+    }
+
+    /// Shows a question again after an upgrade, if replaying the client's keys has not.
+    pub fn reopen_question(&mut self, client: ConnectionId) {
+        if !self.has_overlay(client)
+            && let Some(id) = self.questions.shown.remove(&client)
+            && let Some(position) = self.questions.open.keys().position(|&open| open == id)
+        {
+            self.show_question(client, position);
+        }
     }
 
     fn show_question(&mut self, client: ConnectionId, position: usize) {
