@@ -181,7 +181,7 @@ fn renaming_an_agent_by_a_report_does_not_open_its_prompt_to_panes() {
     let agent = tau.hidden_puppet();
     agent.show(frame("", ""));
     becomes(&agent, "idle");
-    agent.call("agent.report", json!({"agent": "other", "state": "idle"}));
+    agent.call("agent.report", json!({"agent": "pi", "state": "idle"}));
     agent.show(DIALOG);
     tau.spawn("--background --keep", &format!("ht send --surface {agent} 1; echo status $?")).wait_for_line("status 3");
     agent.reads_nothing_more();
