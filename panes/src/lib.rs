@@ -31,5 +31,5 @@ pub use sgr_writer::write_sgr;
 pub use size::Size;
 pub use style::{Attributes, Color, Rgb, Style, Underline};
 pub use tables::{Link, Tables};
-pub use terminal::{Cursor, MAX_DIMENSION, ReadOptions, SnapshotError, Terminal};
+pub use terminal::{Cursor, MAX_DIMENSION, ReadOptions, Reading, SnapshotError, Terminal};
 pub use unicode::width;

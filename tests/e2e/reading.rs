@@ -92,3 +92,24 @@ fn a_closed_pipe_ends_ht_quietly() {
     let outcome = tau.sh("(ht events; echo $? >events) | true");
     assert_eq!([outcome.stderr, tau.read("events")], ["", "0\n"]);
 }
+
+#[test]
+fn reading_a_long_history_holds_up_no_other_call_and_outlasts_an_upgrade() {
+    let tau = Sandbox::started();
+    let program = tau.puppet("--background --size 4x3");
+    let lines = numbered("L", 5000);
+    program.show(lines.join("\r\n"));
+    let rows = Vec::from_iter(lines.iter().flat_map(|line| line.as_bytes().chunks(4)).map(String::from_utf8_lossy));
+    assert_eq!(program.ht("read-screen --lines 3001"), rows[rows.len() - 3001..].join("\n"));
+
+    let mut connection = tau.connect();
+    let params = json!({"surface_id": program.id, "scrollback": true, "join": true});
+    let read = json!({"jsonrpc": "2.0", "id": 1, "method": "surface.read_text", "params": params});
+    let ping = json!({"jsonrpc": "2.0", "id": 2, "method": "system.ping"});
+    let params = json!({"binary": env!("CARGO_BIN_EXE_tau")});
+    let upgrade = json!({"jsonrpc": "2.0", "id": 3, "method": "system.upgrade", "params": params});
+    let answers = connection.exchange(json!([read, ping, upgrade]).to_string());
+    let answers = answers.as_array().unwrap();
+    assert_eq!(answers[0]["id"], 2);
+    assert_eq!(answers.iter().find(|answer| answer["id"] == 1).unwrap()["result"], lines.join("\n"));
+}

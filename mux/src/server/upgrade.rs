@@ -46,6 +46,7 @@ pub struct Handover {
     agent_calls: Vec<super::agents::CarriedCall>,
     runs: Vec<super::shells::CarriedRun>,
     searches: Vec<super::copy::CarriedSearch>,
+    readings: Vec<super::copy::CarriedReading>,
     copies: std::collections::VecDeque<String>,
     feeds: super::feeds::Feeds,
     questions: super::questions::Carried,
@@ -114,6 +115,7 @@ impl Server {
             "agent_calls": self.carry_agent_calls(),
             "runs": self.runs.carry(),
             "searches": self.carry_searches(),
+            "readings": self.carry_readings(),
             "copies": self.copying.clipboard.copies,
             "feeds": self.feeds,
             "questions": self.carry_questions(),
@@ -153,6 +155,7 @@ impl Server {
         handover.looks.into_iter().for_each(|look| self.resume_look(look));
         self.copying.clipboard.copies = handover.copies;
         handover.searches.into_iter().for_each(|search| self.resume_search(search));
+        handover.readings.into_iter().for_each(|reading| self.resume_reading(reading));
         for wait in handover.waits {
             self.resume_wait(wait);
         }

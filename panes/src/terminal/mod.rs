@@ -28,7 +28,7 @@ pub use self::cursor::Cursor;
 use self::cursor::{Caret, Margins, SavedCursor};
 use self::modes::Modes;
 use self::parser::Parser;
-pub use self::read::ReadOptions;
+pub use self::read::{ReadOptions, Reading};
 pub use self::snapshot::SnapshotError;
 use crate::cell::Cell;
 use crate::event::{Directory, Event, Outbox};

@@ -2,6 +2,7 @@
 
 use super::Terminal;
 use crate::cell::{Cell, StyleId};
+use crate::history::{Line, LineId, PackedBlock};
 use crate::row::Row;
 use crate::sgr_writer::write_sgr;
 use crate::style::Style;
@@ -20,9 +21,55 @@ pub struct ReadOptions {
     pub ansi: bool,
 }
 
+/// A copy of what [`Terminal::read_text`] reads, to be turned into text on another thread.
+pub struct Reading {
+    options: ReadOptions,
+    cols: u16,
+    history_rows: usize,
+    blocks: Vec<PackedBlock>,
+    rows: Vec<Row>,
+    tables: Tables,
+}
+
+impl Reading {
+    pub fn text(&self) -> String {
+        let mut writer = TextWriter { options: self.options, ..TextWriter::default() };
+        writer.write_history(|| self.blocks.iter().flat_map(PackedBlock::lines), self.history_rows, self.cols);
+        self.rows.iter().for_each(|row| writer.write_row(row, &self.tables));
+        writer.finish()
+    }
+}
+
 impl Terminal {
     /// Rows without their trailing blanks, joined by newlines. Blank rows at the end are left out.
     pub fn read_text(&self, options: ReadOptions) -> String {
+        let (history_rows, rows) = self.rows_to_read(options);
+        let mut writer = TextWriter { options, ..TextWriter::default() };
+        if history_rows > 0 {
+            writer.write_history(|| self.history.lines_back(history_rows), history_rows, self.cols as u16);
+        }
+        rows.for_each(|row| writer.write_row(row, &self.tables));
+        writer.finish()
+    }
+
+    /// `None` if no more than `quick_lines` of history would be read.
+    pub fn long_reading(&self, options: ReadOptions, quick_lines: usize) -> Option<Reading> {
+        if self.history.len() <= quick_lines {
+            return None;
+        }
+        let ((history_rows, rows), next) = (self.rows_to_read(options), self.history.next_line_id());
+        (history_rows > quick_lines).then(|| Reading {
+            options,
+            cols: self.cols as u16,
+            history_rows,
+            blocks: self.history.blocks(LineId(next.0.saturating_sub(history_rows as u64))..next).collect(),
+            rows: rows.cloned().collect(),
+            tables: self.tables.clone(),
+        })
+    }
+
+    /// The most rows to take from history, and the rows of the screens that follow them.
+    fn rows_to_read(&self, options: ReadOptions) -> (usize, impl Iterator<Item = &Row>) {
         let grid = &self.screen.grid;
         let height = match options.lines {
             Some(_) => {
@@ -34,40 +81,10 @@ impl Terminal {
         let main = &self.hidden_screen.grid;
         let main_height = if self.alternate && options.scrollback { main.used_height() } else { 0 };
         let wanted = options.lines.unwrap_or(usize::MAX);
-        let mut writer = TextWriter { options, ..TextWriter::default() };
-        if options.scrollback || (options.lines.is_some() && !self.alternate) {
-            self.read_history(wanted.saturating_sub(main_height + height), &mut writer);
-        }
+        let reaches_history = options.scrollback || (options.lines.is_some() && !self.alternate);
+        let history_rows = if reaches_history { wanted.saturating_sub(main_height + height) } else { 0 };
         let rows = main.iter().take(main_height).chain(grid.iter().take(height));
-        for row in rows.skip((main_height + height).saturating_sub(wanted)) {
-            writer.write_row(row, &self.tables);
-        }
-        writer.finish()
-    }
-
-    /// Writes the last `wanted` rows.
-    fn read_history(&self, wanted: usize, writer: &mut TextWriter) {
-        let cols = self.cols as u16;
-        let (mut lines, mut rows) = (self.history.len(), 0);
-        if writer.options.lines.is_some() {
-            lines = 0;
-            for line in self.history.lines_back(wanted).rev() {
-                if rows >= wanted {
-                    break;
-                }
-                (lines, rows) = (lines + 1, rows + line.row_count(cols));
-            }
-        }
-        let mut surplus = rows.saturating_sub(wanted);
-        let mut tables = Tables::new();
-        for line in self.history.lines_back(lines) {
-            for row in &line.rows(cols, &mut tables)[std::mem::take(&mut surplus)..] {
-                writer.write_row(row, &tables);
-            }
-            if tables.is_full() {
-                tables = Tables::new();
-            }
-        }
+        (history_rows, rows.skip((main_height + height).saturating_sub(wanted)))
     }
 }
 
@@ -80,6 +97,27 @@ struct TextWriter {
 }
 
 impl TextWriter {
+    /// Writes the last `wanted` rows of the lines.
+    fn write_history<I: Iterator<Item = Line>>(&mut self, lines: impl Fn() -> I, wanted: usize, cols: u16) {
+        let counted = self.options.lines.map(|_| lines().map(|line| line.row_count(cols)).sum::<usize>());
+        let mut surplus = counted.unwrap_or(0).saturating_sub(wanted);
+        let mut tables = Tables::new();
+        for line in lines() {
+            if surplus > 0
+                && let Some(left) = surplus.checked_sub(line.row_count(cols))
+            {
+                surplus = left;
+                continue;
+            }
+            for row in &line.rows(cols, &mut tables)[std::mem::take(&mut surplus)..] {
+                self.write_row(row, &tables);
+            }
+            if tables.is_full() {
+                tables = Tables::new();
+            }
+        }
+    }
+
     fn write_row(&mut self, row: &Row, tables: &Tables) {
         let continues = self.options.join && row.wrapped();
         let mut cells = row.cells();

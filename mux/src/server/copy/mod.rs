@@ -10,6 +10,7 @@ mod editor;
 mod everywhere;
 mod history;
 mod keys;
+mod reading;
 mod search;
 mod selecting;
 mod shown;
@@ -29,6 +30,7 @@ use super::reactor::Job;
 use crate::chrome::Tone;
 pub use desktop::Desktop;
 pub use history::CarriedSearch;
+pub use reading::CarriedReading;
 
 /// The most keys that wait for a search to end.
 const MAX_WAITING_KEYS: usize = 4096;
@@ -39,6 +41,7 @@ pub struct Copying {
     pub clipboard: clipboard::Clipboard,
     last_search: Option<search::Query>,
     searches: history::Searches,
+    readings: reading::Readings,
 }
 
 /// The state of a pane that shows a capture.

@@ -1,8 +1,7 @@
-//! The `surface.*` methods that type into a pane and read it.
+//! The `surface.*` methods that type into a pane.
 
-use tau_panes::ReadOptions;
 use tau_panes::input::{Key, KeyEvent};
-use tau_protocol::methods::surface::{ReadText, SendKey, SendText};
+use tau_protocol::methods::surface::{SendKey, SendText};
 use tau_protocol::{Done, RpcError};
 
 use crate::server::Server;
@@ -50,13 +49,5 @@ impl Answer for SendKey {
         };
         let keys = self.names()?.map(parse).collect::<Result<Vec<_>>>()?;
         server.press_keys(id, &keys).map(|()| Done)
-    }
-}
-
-impl Answer for ReadText {
-    fn answer(self, server: &mut Server, call: &Call) -> Result<String> {
-        let Self { surface_id, lines, scrollback, join, ansi } = self;
-        let pane = server.pane(server.focused_surface(call, surface_id)?)?;
-        Ok(pane.terminal.read_text(ReadOptions { lines, scrollback, join, ansi }))
     }
 }
