@@ -195,7 +195,8 @@ class Bridge {
   private async carryOut(call: Call, scope?: Scope, id?: number): Promise<void> {
     const { child, pi, ctx } = this;
     const controller = new AbortController();
-    const root = { pi, ctx, ...scope, signal: controller.signal, set: Reflect.set, env: process.env, where, pluck };
+    const { env, argv } = process;
+    const root = { pi, ctx, ...scope, signal: controller.signal, set: Reflect.set, env, argv, where, pluck };
     const answer = (result: Bag): void => {
       if (id === undefined || child !== this.child) return;
       this.calls.delete(id);

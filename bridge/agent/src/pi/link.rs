@@ -19,7 +19,7 @@ use crate::{Cancel, Result, anyhow, lock};
 /// | `event` | The event that the running hook answers |
 /// | `signal` | An `AbortSignal` that follows the caller's cancellation |
 /// | `set` | `Reflect.set`, to assign to a member |
-/// | `env` | `process.env` |
+/// | `env`, `argv` | `process.env` and `process.argv` |
 /// | `update` | The running tool's `onUpdate` |
 /// | `where` | `(list, member, value)`, which filters a list before it is sent |
 /// | `pluck` | `(list, paths, from)`, which gives those members of each item from an index on |
