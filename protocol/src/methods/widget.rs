@@ -17,6 +17,9 @@ pub struct Widget {
     /// The pane that it belongs to; by default the caller's.
     #[serde(alias = "surface")]
     pub surface_id: Option<SurfaceId>,
+    /// Show it under its pane's row, and not after the panes.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub under_pane: bool,
     #[serde(default)]
     pub lifetime: Lifetime,
     /// By default the id.

@@ -180,6 +180,12 @@ impl Rows {
         }
     }
 
+    pub fn nested_widget(&mut self, widget: &Widget) {
+        let first = self.rows.len();
+        self.widget(widget);
+        self.rows[first..].iter_mut().for_each(|row| row.indent += INDENT);
+    }
+
     fn widget_row(&mut self, row: &WidgetRow) -> Row {
         let counts = is_live(row.state) && row.started_at.is_some() && row.ended_at.is_none();
         self.is_counting |= counts;

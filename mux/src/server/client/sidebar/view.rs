@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use ratatui::layout::Rect;
 use tau_protocol::methods::plan::StepState;
-use tau_protocol::methods::widget::RowState;
+use tau_protocol::methods::widget::{RowState, Widget};
 use tau_protocol::{SurfaceId, WorkspaceId};
 
 use crate::chrome::sidebar::{Card, Clock, Detail, Row, Rows, Sidebar, Target, text_width};
@@ -76,13 +76,16 @@ impl Server {
             for pill in pills.iter().filter(|pill| pill.surface_id == Some(surface)) {
                 rows.pill(id, pill, true);
             }
+            let nested = self.widgets_in(id).filter(|widget| widget.under_pane && widget.surface_id == Some(surface));
+            nested.for_each(|widget| rows.nested_widget(widget));
         }
         for pill in pills.iter().filter(|pill| pill.surface_id.is_none_or(|owner| !listed.contains(&owner))) {
             rows.pill(id, pill, false);
         }
         self.workspace_progress(id).inspect(|progress| rows.progress(progress, false, Some(Target::Progress(id))));
         self.plans_in(id).into_iter().for_each(|plan| rows.plan(plan));
-        self.widgets_in(id).for_each(|widget| rows.widget(widget));
+        let is_nested = |widget: &Widget| widget.under_pane && widget.surface_id.is_some_and(|id| listed.contains(&id));
+        self.widgets_in(id).filter(|widget| !is_nested(widget)).for_each(|widget| rows.widget(widget));
         rows.log(id, self.log_of(id).rev());
     }
 
