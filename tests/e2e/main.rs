@@ -4,6 +4,7 @@ mod agents;
 mod attaching;
 mod bindings;
 mod bridge;
+mod btw;
 mod clients;
 mod configuration;
 mod conventions;

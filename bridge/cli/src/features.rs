@@ -4,4 +4,5 @@ use tau_agent::Feature;
 
 pub const FEATURES: &[Feature] = &[
     // One line for each, such as `tau_shell::feature,`.
+    tau_btw::feature,
 ];
