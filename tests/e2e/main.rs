@@ -41,6 +41,7 @@ mod support;
 mod survival;
 mod targets;
 mod tau_mux_clients;
+mod transcripts;
 mod upgrade;
 mod waiting;
 mod wire;

@@ -22,6 +22,7 @@ mod settings;
 pub mod text;
 mod tool;
 mod tools;
+mod viewers;
 
 pub use agent::{Agent, Context, Host, Session};
 pub use anyhow::{Error, Result, anyhow, bail, ensure};
@@ -37,6 +38,7 @@ const BUILT_IN: &[Feature] = &[
     tools::notify::feature,
     tools::screenshot::feature,
     tools::panes::feature,
+    viewers::feature,
 ];
 
 /// A handler that panics fails alone, so its locks stay usable.

@@ -19,6 +19,7 @@ mod safety;
 mod server;
 mod services;
 mod sidebar;
+mod transcript;
 mod watch;
 mod widget;
 mod workspace;
@@ -42,6 +43,7 @@ pub const GROUPS: &[Group] = &[
     project::GROUP,
     action::GROUP,
     bridge::GROUP,
+    transcript::GROUP,
     services::GROUP,
     safety::GROUP,
     server::GROUP,

@@ -24,6 +24,8 @@ use std::{fmt, mem};
 
 pub use record::{Header, Record};
 
+use crate::parallel;
+
 /// A file whose header does not end within this many bytes is refused without reading the rest.
 const HEADER_LIMIT: u64 = 64 << 10;
 /// How many of the last bytes read are compared, to notice a file that was rewritten in place.
@@ -98,6 +100,14 @@ impl Session {
         Ok(session)
     }
 
+    /// Reads only the records within so many bytes, for a glance at a file that may be long.
+    pub fn open_start(path: impl AsRef<Path>, bytes: u64) -> Result<Self, Error> {
+        let mut session = Self::open_header(path)?;
+        let start = session.read_appended(bytes)?;
+        session.take_in(start.unwrap_or_default());
+        Ok(session)
+    }
+
     /// Reads the header alone. [`Session::follow`] reads the records.
     pub fn open_header(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref().to_owned();
@@ -126,8 +136,7 @@ impl Session {
 
     /// Reads what was appended since the last call, at the cost of that alone.
     pub fn follow(&mut self) -> Result<Change, Error> {
-        let appended = self.read_appended().map_err(|error| Error::Unreadable(self.path.clone(), error))?;
-        let Some(bytes) = appended else {
+        let Some(bytes) = self.read_appended(u64::MAX)? else {
             *self = Self::open(&self.path)?;
             return Ok(Change::Replaced);
         };
@@ -137,17 +146,19 @@ impl Session {
     }
 
     /// `None` if the file no longer starts with what was read from it.
-    fn read_appended(&self) -> io::Result<Option<Vec<u8>>> {
-        let mut file = File::open(&self.path)?;
-        let mut seam = vec![0; self.seam.len()];
-        let intact = file.read_exact_at(&mut seam, self.offset - self.seam.len() as u64).is_ok() && seam == self.seam;
-        if !intact || file.metadata()?.ino() != self.inode {
-            return Ok(None);
-        }
-        let mut bytes = Vec::new();
-        file.seek(SeekFrom::Start(self.offset))?;
-        file.read_to_end(&mut bytes)?;
-        Ok(Some(bytes))
+    fn read_appended(&self, limit: u64) -> Result<Option<Vec<u8>>, Error> {
+        let read = || {
+            let mut file = File::open(&self.path)?;
+            let (metadata, mut seam) = (file.metadata()?, vec![0; self.seam.len()]);
+            let has_seam = file.read_exact_at(&mut seam, self.offset - self.seam.len() as u64).is_ok();
+            if !has_seam || seam != self.seam || metadata.ino() != self.inode {
+                return Ok(None);
+            }
+            let mut bytes = Vec::with_capacity(metadata.len().saturating_sub(self.offset).min(limit) as usize);
+            file.seek(SeekFrom::Start(self.offset))?;
+            file.take(limit).read_to_end(&mut bytes).map(|_| Some(bytes))
+        };
+        read().map_err(|error| Error::Unreadable(self.path.clone(), error))
     }
 
     fn take_in(&mut self, mut bytes: Vec<u8>) {
@@ -163,14 +174,13 @@ impl Session {
 
         let text = String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into());
         let chunk = Arc::new(text);
-        let mut start = 0;
-        for line in chunk.split('\n') {
-            let from = start + line.len() - line.trim_ascii_start().len();
-            start += line.len() + 1;
-            if !line.trim_ascii().is_empty() {
-                self.add(Record::decode(&chunk, from..from + line.trim_ascii().len()));
-            }
+        let (mut lines, mut start) = (Vec::new(), 0);
+        for end in memchr::memchr_iter(b'\n', chunk.as_bytes()).chain([chunk.len()]) {
+            let line = chunk[start..end].trim_ascii_start();
+            lines.extend((!line.is_empty()).then(|| end - line.len()..end - line.len() + line.trim_ascii_end().len()));
+            start = end + 1;
         }
+        parallel::map(&lines, |line| Record::decode(&chunk, line.clone())).for_each(|record| self.add(record));
     }
 
     fn add(&mut self, record: Option<Record>) {

@@ -1,1 +1,9 @@
+mod chromium;
+mod following;
+mod messages;
+mod page;
+mod pane;
 mod reading;
+mod support;
+mod system;
+mod tools;

@@ -10,6 +10,7 @@ mod panes;
 mod placing;
 mod session;
 mod sidebar;
+mod transcript;
 mod workspaces;
 
 use serde::{Deserialize, Serialize};
@@ -45,6 +46,7 @@ pub const GROUPS: &[Group] = &[
     workspaces::GROUP,
     sidebar::GROUP,
     super::agents::GROUP,
+    transcript::GROUP,
     history::GROUP,
     super::questions::GROUP,
     session::GROUP,

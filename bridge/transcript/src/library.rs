@@ -1,0 +1,144 @@
+//! Where pi keeps sessions: finding one, listing a project's, and adding a fork.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use serde_json::json;
+use tau_protocol::paths::expand_home;
+
+use crate::project::Catalog;
+use crate::project::record::Fields;
+use crate::session::{Record, Session};
+use crate::text::{Text, headline};
+
+/// pi's options of the same names.
+#[derive(Clone, Debug, Default)]
+pub struct Library {
+    pub agent_dir: Option<PathBuf>,
+    pub session_dir: Option<PathBuf>,
+}
+
+#[derive(Debug)]
+pub struct Listed {
+    pub path: PathBuf,
+    pub modified: SystemTime,
+    pub bytes: u64,
+}
+
+fn variable(name: &str) -> Option<PathBuf> {
+    std::env::var(name).ok().filter(|path| !path.is_empty()).map(|path| expand_home(&path))
+}
+
+impl Library {
+    fn agent_dir(&self) -> PathBuf {
+        let named = self.agent_dir.clone().or_else(|| variable("PI_CODING_AGENT_DIR"));
+        named.unwrap_or_else(|| expand_home("~/.pi/agent"))
+    }
+
+    pub fn catalog(&self) -> Catalog {
+        Catalog::load(&self.agent_dir())
+    }
+
+    /// The folder of the sessions that were started in `cwd`.
+    pub fn folder(&self, cwd: &Path) -> PathBuf {
+        self.session_dir.clone().or_else(|| variable("PI_CODING_AGENT_SESSION_DIR")).unwrap_or_else(|| {
+            let name = cwd.to_string_lossy().trim_start_matches('/').replace(['/', '\\', ':'], "-");
+            self.agent_dir().join("sessions").join(format!("--{name}--"))
+        })
+    }
+
+    /// A file, or the id of one of the current directory's sessions, or without either the latest of those.
+    pub fn find(&self, wanted: Option<&Path>) -> io::Result<PathBuf> {
+        let id = wanted.map(Path::to_string_lossy);
+        if let Some(path) = wanted.filter(|path| path.exists() || path.extension().is_some()) {
+            return std::path::absolute(path);
+        }
+        let cwd = std::env::current_dir()?;
+        let folder = self.folder(&cwd);
+        let is_wanted = |path: &PathBuf| {
+            Session::open_header(path).is_ok_and(|it| id.as_ref().is_none_or(|id| it.header().id == **id))
+        };
+        list(&folder).into_iter().map(|listed| listed.path).find(is_wanted).ok_or_else(|| {
+            io::Error::other(match &id {
+                Some(id) => format!("{id} is neither a file nor the id of a session in {}", folder.display()),
+                None => format!("pi has no session for {}; name a session file", cwd.display()),
+            })
+        })
+    }
+
+    /// Writes a new session that has these records of `parent`, and gives its path.
+    pub fn fork(&self, parent: &Session, records: &[&Record]) -> io::Result<PathBuf> {
+        let (now, header) = (SystemTime::now(), parent.header());
+        let (id, timestamp) = (uuid(now)?, humantime::format_rfc3339_millis(now).to_string());
+        let folder = self.folder(Path::new(&header.cwd));
+        fs::create_dir_all(&folder)?;
+        let path = folder.join(format!("{}_{id}.jsonl", timestamp.replace([':', '.'], "-")));
+        let mut file = BufWriter::new(File::options().write(true).create_new(true).mode(0o600).open(&path)?);
+        let header = json!({
+            "type": "session",
+            "version": header.version.unwrap_or(1),
+            "id": id,
+            "timestamp": timestamp,
+            "cwd": header.cwd,
+            "parentSession": parent.path().to_string_lossy(),
+        });
+        writeln!(file, "{header}")?;
+        let mut previous: Option<&str> = None;
+        for record in records {
+            if record.parent_id.as_deref() == previous {
+                writeln!(file, "{}", record.line())?;
+            } else {
+                // Its parent was torn, and pi would end the history here.
+                let mut mended = record.value();
+                mended["parentId"] = json!(previous);
+                writeln!(file, "{mended}")?;
+            }
+            previous = Some(&record.id);
+        }
+        file.flush().map(|()| path)
+    }
+}
+
+/// Version 7, as pi's are.
+fn uuid(now: SystemTime) -> io::Result<String> {
+    let time = now.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
+    let (time, random) = (format!("{time:012x}"), random_hex()?);
+    Ok(format!("{}-{}-7{}-8{}-{}", &time[..8], &time[8..], &random[..3], &random[3..6], &random[6..18]))
+}
+
+/// 128 bits.
+pub(crate) fn random_hex() -> io::Result<String> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
+    Ok(format!("{:032x}", u128::from_be_bytes(bytes)))
+}
+
+/// The session files in a folder, the latest first.
+pub fn list(folder: &Path) -> Vec<Listed> {
+    let listed = |file: fs::DirEntry| {
+        let path = Some(file.path()).filter(|path| path.extension().is_some_and(|it| it == "jsonl"))?;
+        let metadata = path.metadata().ok()?;
+        Some(Listed { path, modified: metadata.modified().ok()?, bytes: metadata.len() })
+    };
+    let mut files: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().filter_map(listed).collect();
+    files.sort_by_key(|file| std::cmp::Reverse(file.modified));
+    files
+}
+
+/// A session's name or first prompt, as far as the start of its file tells. `None` if it is no session.
+pub fn title(path: &Path) -> Option<String> {
+    let session = Session::open_start(path, 256 << 10).ok()?;
+    let name = session.records().iter().rfind(|record| record.kind == "session_info");
+    let name = name.map(|info| headline(&Text::from(&info.value()["name"])));
+    let prompt = || session.records().iter().find(|record| record.role == "user").map(prompt_line);
+    Some(name.filter(|name| !name.is_empty()).or_else(prompt).unwrap_or_else(|| session.header().id.clone()))
+}
+
+pub(crate) fn prompt_line(record: &Record) -> String {
+    let message = record.parse::<Fields>().ok().and_then(|fields| fields.message).unwrap_or_default();
+    let text = message.content.text();
+    headline(text.rsplit_once("</skill>").filter(|(_, words)| !words.trim().is_empty()).map_or(&text, |it| it.1))
+}
