@@ -103,7 +103,7 @@ impl Estate {
 
     /// Takes over what the parent left, and closes whatever else it leaked. Call it before opening any file.
     pub fn inherit() -> io::Result<(Self, Files)> {
-        let will: Will = serde_json::from_reader(io::stdin().lock())?;
+        let will: Will = serde_json::from_str(&io::read_to_string(io::stdin())?)?;
         rustix::stdio::dup2_stdin(File::open("/dev/null")?)?;
         let listed = fs::read_dir("/dev/fd")?.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
         let mut open: BTreeMap<RawFd, OwnedFd> = BTreeMap::new();

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
+use std::pin::Pin;
 use std::rc::{Rc, Weak};
 use std::time::{Duration, Instant};
 
@@ -60,7 +61,9 @@ impl Reactor {
         std::panic::catch_unwind(turn).unwrap_or_else(|_| std::process::exit(101))
     }
 
+    /// Boxed, or tokio's task machinery would be compiled again for every callback.
     fn spawn(task: impl Future<Output = ()> + 'static) -> Job {
+        let task: Pin<Box<dyn Future<Output = ()>>> = Box::pin(task);
         Job(Some(tokio::task::spawn_local(task).abort_handle()))
     }
 
@@ -124,6 +127,10 @@ impl Reactor {
     }
 
     pub fn at(&self, when: Instant, callback: impl FnOnce(&mut Server) + 'static) -> Job {
+        self.at_boxed(when, Box::new(callback))
+    }
+
+    fn at_boxed(&self, when: Instant, callback: Box<dyn FnOnce(&mut Server)>) -> Job {
         let reactor = self.clone();
         Self::spawn(async move {
             tokio::time::sleep_until(when.into()).await;

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, BufReader, Seek, Write};
+use std::io::{self, Seek, Write};
 use std::os::fd::{AsRawFd, OwnedFd, RawFd};
 use std::path::PathBuf;
 
@@ -56,7 +56,7 @@ pub struct Handover {
 impl Handover {
     pub fn read(mut file: File) -> io::Result<Self> {
         file.rewind()?;
-        Ok(serde_json::from_reader(BufReader::new(file))?)
+        Ok(serde_json::from_str(&io::read_to_string(file)?)?)
     }
 }
 
