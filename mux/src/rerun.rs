@@ -33,7 +33,7 @@ pub struct Rerun {
 impl Rerun {
     pub fn run(self) -> Result<ExitCode> {
         let line = shlex::try_join(self.argv.iter().map(String::as_str))?;
-        if self.now || ask(&line)? {
+        if self.now || ask(&line, self.job)? {
             let mut command = Command::new(&self.argv[0]);
             command.args(&self.argv[1..]);
             if self.job {
@@ -76,8 +76,11 @@ fn wait_for(mut command: Command) -> io::Result<()> {
     command.status().map(drop)
 }
 
-fn ask(line: &str) -> Result<bool> {
+fn ask(line: &str, is_job: bool) -> Result<bool> {
     print!("\x1b[2mThis pane was running\x1b[m\n\n  \x1b[1m{}\x1b[m\n\n", visible(line));
+    if is_job {
+        print!("\x1b[2mThat is the program alone, without any pipe,\nredirection or variable typed with it.\x1b[m\n\n");
+    }
     print!("\x1b[2mPress\x1b[m Enter \x1b[2mto run it again,\nor\x1b[m Esc \x1b[2mfor a shell.\x1b[m");
     terminal::enable_raw_mode()?;
     io::stdout().flush()?;

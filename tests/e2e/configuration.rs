@@ -46,6 +46,7 @@ fn a_mistake_gives_the_file_the_line_and_a_suggestion() {
         ("[history]\nmegabytes = 0", "config.toml:2: `megabytes` must be from 1 to 64"),
         ("[sidebar]\nshow = \"allways\"", "config.toml:2: `show` cannot be \"allways\"; did you mean `always`?"),
         ("[shell]\nprogram = \"sh -l\"", "config.toml:2: cannot run the shell \"sh -l\"; it takes no arguments"),
+        ("[keys]\nprefix = \"a\"", "config.toml:2: a could no longer be typed"),
         ("[keys]\nprefix = \"C-aa\"", "config.toml:2: \"C-aa\" is not a key"),
         ("[keys.prefixed]\na = \"zoom\"\nv = \"split-rigt\"", ":3: there is no action \"split-rigt\"; did you mean"),
         ("[keys.prefixed]\nzoom = \"Z\"", "config.toml:2: the key comes first: \"Z\" = \"zoom\""),

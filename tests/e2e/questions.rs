@@ -167,6 +167,18 @@ fn a_question_outlives_an_upgrade_and_is_asked_again_after_a_crash() {
 }
 
 #[test]
+fn the_rest_of_an_answer_never_reaches_a_pane_after_a_crash() {
+    let sandbox = Sandbox::new();
+    let terminal = sandbox.attach();
+    let pane = sandbox.focused().ready();
+    let _asking = open(&sandbox, &terminal, "text Name?");
+    sandbox.crash();
+    terminal.wait_for("The dialog was interrupted");
+    terminal.send("echo quiet leak\recho after\r");
+    assert!(!pane.wait_for_line("after").contains("leak"));
+}
+
+#[test]
 fn tau_mux_clients_get_the_answer_as_the_first_line() {
     let sandbox = Sandbox::started();
     let mut connection = sandbox.connect();

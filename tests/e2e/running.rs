@@ -71,7 +71,7 @@ fn runs_commands(name: &str) {
     leaves_a_busy_pane_alone(&tau, &shell);
     assert_eq!(run(&tau, &shell, "", "env | grep -c -e ^ENV= -e ZDOTDIR -e ^TAU_ -e '133;[ABC]'").stdout, "0\n");
 
-    let interrupted = tau.launch(&format!("ht run --surface {shell} -- sh -c \"'echo begun; exec cat'\""));
+    let interrupted = tau.launch(&format!("ht run --surface {shell} -- sh -c 'echo begun; exec cat'"));
     shell.wait_for_line("begun");
     shell.ht("send-key ctrl+c");
     assert_eq!(interrupted.finish().status, Some(130));

@@ -106,6 +106,7 @@ fn the_calls_of_its_ht() {
 #[test]
 fn our_ht_prints_as_its_does() {
     let tau = Sandbox::started();
+    tau.run("ht plan update zz --state done").fails_with("no plan here has a step");
     for (line, printed) in [
         ("plan", "(no plans)"),
         ("plan complete", "(no plan)"),

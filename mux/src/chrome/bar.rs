@@ -97,9 +97,16 @@ fn place(view: &Bar, mut row: Rect) -> Placement<'_> {
     let padded = |text: &str| text::width(text).saturating_add(2);
     let mode = skip_right(&mut row, view.mode.as_ref().map_or(0, |mode| padded(&mode.name)));
     let mut placement = Placement { mode, ..Placement::default() };
-    for badge in &view.badges {
-        let width = padded(&badge.text);
-        placement.badges.push(if width <= row.width { skip_right(&mut row, width) } else { Rect::ZERO });
+    let for_tabs =
+        view.tabs.iter().fold(text::width(WORDMARK), |sum, tab| sum.saturating_add(tab.width())).min(row.width / 2);
+    for (index, badge) in view.badges.iter().enumerate() {
+        // The first is the most urgent. The others give way to the tabs.
+        let (width, kept) = (padded(&badge.text), if index == 0 || view.tabs.is_empty() { 0 } else { for_tabs });
+        placement.badges.push(if width.saturating_add(kept) <= row.width {
+            skip_right(&mut row, width)
+        } else {
+            Rect::ZERO
+        });
     }
 
     let message = view.message_text().map_or(0, |message| padded(&message));

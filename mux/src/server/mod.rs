@@ -170,6 +170,7 @@ impl Server {
     fn settle(&mut self) {
         loop {
             self.hear_keeper();
+            self.note_dialogs();
             self.reconcile();
             self.record();
             self.stop_if_due();

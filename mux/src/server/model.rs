@@ -98,6 +98,9 @@ pub struct View {
     pub previous: Option<WorkspaceId>,
     /// `None` leaves it to the width of the screen.
     pub sidebar: Option<bool>,
+    /// A dialog has its keys, and after a crash the rest of an answer must not go to a pane.
+    #[serde(default)]
+    pub in_dialog: bool,
 }
 
 impl Workspace {

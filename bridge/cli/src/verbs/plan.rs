@@ -72,7 +72,9 @@ pub fn run(session: &mut Session, PlanArgs { place, agent: agent_id, command }: 
             session.show_as(&plan::Set { workspace_id, surface_id, agent_id, steps }, format)
         }
         Command::Update { id: step_id, state, title } => {
-            session.show_as(&plan::Update { workspace_id, surface_id, agent_id, step_id, state, title }, or_none)
+            let missing = Failure::error(format_args!("no plan here has a step {step_id:?}"));
+            let plan = session.call(&plan::Update { workspace_id, surface_id, agent_id, step_id, state, title })?;
+            session.print(&plan.ok_or(missing)?, format)
         }
         Command::Complete => session.show_as(&plan::Complete { workspace_id, surface_id, agent_id }, or_none),
         Command::Clear => session.show_as(&plan::Clear { workspace_id, surface_id, agent_id }, |result| {

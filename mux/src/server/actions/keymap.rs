@@ -105,6 +105,10 @@ impl Keymap {
 
     pub fn new(keys: &Keys, file: &TomlFile) -> Result<Self, FileError> {
         let prefix = parse_key(&keys.prefix).map_err(|message| file.error_at(&["keys", "prefix"], message))?;
+        // tmux users do choose a backquote.
+        if prefix.typed().is_some_and(|typed| typed.is_alphanumeric() || typed == ' ') {
+            return Err(file.error_at(&["keys", "prefix"], format!("{prefix} could no longer be typed; add C- or M-")));
+        }
         let Self { mut prefixed, mut direct, .. } = if keys.alt { Self::with_alt_keys() } else { Self::default() };
         prefixed.retain(|(key, _)| *key != prefix);
         direct.retain(|(key, _)| *key != prefix);

@@ -66,6 +66,7 @@ impl Answer for Attach {
             .map_err(|error| RpcError::internal(format!("cannot watch the terminal: {error}")))?;
         server.give_view(self.pid)?;
         server.drop_lost_links(id);
+        server.stand_in_for_lost_dialog(id);
         server.claim(id);
         server.send_restore(id);
         if let Some(Client { state, .. }) = server.clients.get_mut(&id) {
@@ -151,7 +152,7 @@ impl Server {
             let exists = model.workspaces.iter().any(|workspace| workspace.id == view.workspace);
             exists && (attached.contains(&pid) || platform::process(pid).is_some())
         });
-        model.views.entry(pid).or_insert(View { workspace, previous: None, sidebar: None });
+        model.views.entry(pid).or_insert(View { workspace, previous: None, sidebar: None, in_dialog: false });
         Ok(())
     }
 

@@ -133,7 +133,7 @@ impl Server {
         let state = ClientState::new(STAND_IN.1, size, outer);
         let adopted = UnixStream::pair().and_then(|(tty, _)| self.adopt_client(STAND_IN.0, tty.into(), state));
         adopted.map_err(|error| RpcError::limit(format!("cannot compose a screen: {error}")))?;
-        self.model.views.insert(STAND_IN.1, View { workspace, previous: None, sidebar });
+        self.model.views.insert(STAND_IN.1, View { workspace, previous: None, sidebar, in_dialog: false });
         Ok(())
     }
 

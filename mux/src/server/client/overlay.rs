@@ -119,6 +119,16 @@ impl Server {
         }
     }
 
+    /// Keeps each view's `in_dialog` true to its client.
+    pub fn note_dialogs(&mut self) {
+        for client in self.clients.values() {
+            let (pid, in_dialog) = (client.state.pid, client.overlay.is_some());
+            if self.model.views.get(&pid).is_some_and(|view| view.in_dialog != in_dialog) {
+                self.model.views.entry(pid).and_modify(|view| view.in_dialog = in_dialog);
+            }
+        }
+    }
+
     pub fn has_overlay(&self, id: ConnectionId) -> bool {
         self.clients.get(&id).is_some_and(|client| client.overlay.is_some())
     }

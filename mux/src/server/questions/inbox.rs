@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tau_panes::Size;
-use tau_panes::input::{Key, MouseEvent};
+use tau_panes::input::{Key, KeyCode, MouseEvent};
 use tau_protocol::methods::question::{Ending, Question, Resolution};
 use tau_protocol::{QuestionId, RpcError};
 use tau_themes::Theme;
@@ -93,13 +93,17 @@ impl Overlay for Inbox {
 struct Retired {
     client: ConnectionId,
     notice: Pager,
+    /// It closes after a pause in the typing, and not only on Enter or Escape.
+    settles: bool,
 }
 
 impl Overlay for Retired {
     fn on_key(&mut self, server: &mut Server, key: &Key) -> Outcome<Result<()>> {
         let is_prefix = *key == server.settings.keymap.prefix;
-        if !is_prefix && *key != tau_panes::input::KeyCode::Escape.into() {
-            server.close_when_settled(self.client);
+        if !is_prefix && !matches!(key.code, KeyCode::Escape | KeyCode::Enter) {
+            if self.settles {
+                server.close_when_settled(self.client);
+            }
             return Outcome::Open;
         }
         server.questions.closing.remove(&self.client);
@@ -156,8 +160,19 @@ impl Server {
         };
         let showing: Vec<_> = self.questions.shown.extract_if(.., |_, id| *id == resolution.request_id).collect();
         for (client, _) in showing {
-            self.open_overlay(client, Retired { client, notice: Pager::new("The question has gone", why.clone()) });
+            self.open_overlay(
+                client,
+                Retired { client, notice: Pager::new("The question has gone", why.clone()), settles: true },
+            );
             self.close_when_settled(client);
+        }
+    }
+
+    /// For a client that comes back without the dialog that it had open.
+    pub fn stand_in_for_lost_dialog(&mut self, client: ConnectionId) {
+        if self.view(client).is_some_and(|view| view.in_dialog) {
+            let notice = Pager::new("The dialog was interrupted", "Nothing was answered. Press Enter to go on.");
+            self.open_overlay(client, Retired { client, notice, settles: false });
         }
     }
 
