@@ -15,7 +15,7 @@ pub const GROUP: Group = Group {
     verbs: &[
         verb!("search", search, "Print the matching lines of every surface's history")
             .examples(&["ht search 'connection refused'", "ht search --regex -i 'error|panic' --limit 5"]),
-        verb!("clear-history", clear, "Erase a surface's history for good").examples(&["clear && ht clear-history"]),
+        verb!("clear-history", clear, "Erase a surface's history for good").examples(&["ht clear-history"]),
         verb!("recover-history", recover, "Bring back history that a program erased")
             .examples(&["ht recover-history --surface surface:2"]),
     ],
