@@ -73,6 +73,10 @@ pub struct Report {
     pub resume: Option<Vec<String>>,
     /// Where `resume` runs, as an absolute path; by default the pane's directory.
     pub cwd: Option<String>,
+    /// Keys of the pane's pills that go when a turn ends, however it does. By default unchanged.
+    pub turn_pills: Vec<String>,
+    /// Keys of the pane's pills that go when the agent's process does. By default unchanged.
+    pub pills: Vec<String>,
     /// The conversation is over: forget its reports and its `resume`.
     pub ended: bool,
 }

@@ -73,6 +73,20 @@ impl Server {
         self.agent(id).filter(|agent| matches!(agent.state, AgentState::Done | AgentState::Failed))?.notification
     }
 
+    /// Before `agent` takes the place of the one that is stored.
+    pub(super) fn remove_outlived_pills(&mut self, id: SurfaceId, agent: &Agent) {
+        let (Some(before), Ok(surface)) = (self.agent(id), self.model.surface(id)) else { return };
+        let keys = if agent.pid.is_none() || agent.group != before.group {
+            [&before.turn_pills[..], &before.pills].concat()
+        } else if before.in_turn && !agent.in_turn {
+            agent.turn_pills.clone()
+        } else {
+            return;
+        };
+        let workspace = surface.workspace;
+        keys.iter().for_each(|key| self.remove_pills(workspace, Some(Some(id)), key));
+    }
+
     pub(super) fn call_for_attention(&mut self, id: SurfaceId, agent: &Agent) -> NotificationId {
         let news = match (agent.state, agent.blocked_on) {
             (AgentState::Blocked, BlockedOn::Permission) => "needs approval",

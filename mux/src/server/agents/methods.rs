@@ -16,6 +16,7 @@ use crate::server::surfaces::Program;
 
 /// It is kept in the layout, which is recorded at every change.
 const MAX_RESUME_BYTES: usize = 64 << 10;
+const MAX_KEY_BYTES: usize = 4096;
 
 impl Server {
     /// A program that has printed nothing yet has not been looked at.
@@ -36,7 +37,10 @@ impl Server {
     }
 }
 
-fn checked_resume(report: &Report) -> Result<()> {
+fn check_report(report: &Report) -> Result<()> {
+    if report.turn_pills.iter().chain(&report.pills).map(|key| key.len() + 1).sum::<usize>() > MAX_KEY_BYTES {
+        return Err(RpcError::limit(format!("pills: the keys have at most {MAX_KEY_BYTES} bytes in all")));
+    }
     let length = report.resume.iter().flatten().chain(&report.cwd).map(|word| word.len() + 1).sum::<usize>();
     if length > MAX_RESUME_BYTES {
         return Err(RpcError::limit(format!("resume: a command has at most {} KiB", MAX_RESUME_BYTES >> 10)));
@@ -54,7 +58,7 @@ fn checked_resume(report: &Report) -> Result<()> {
 
 impl Answer for Report {
     fn answer(self, server: &mut Server, call: &Call) -> Result<Reported> {
-        checked_resume(&self)?;
+        check_report(&self)?;
         let id = server.own_surface(call, self.surface_id)?;
         // What the agent printed before it ran its hook comes first.
         server.drain_pane(id);
@@ -85,6 +89,12 @@ impl Answer for Report {
             server.set_resume(id, pid, Some(Resume { pid, argv, cwd }));
         }
         agent.pid = Some(pid);
+        if !self.turn_pills.is_empty() {
+            agent.turn_pills = self.turn_pills;
+        }
+        if !self.pills.is_empty() {
+            agent.pills = self.pills;
+        }
         let picture = Picture::of(&server.pane(id)?.terminal);
         let screen =
             server.settings.agents.get(&agent.name).and_then(|kind| kind.read(&picture)).map(|read| read.state);

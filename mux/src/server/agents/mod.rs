@@ -82,6 +82,7 @@ impl Server {
         if self.agent(id) == Some(&agent) {
             return;
         }
+        self.remove_outlived_pills(id, &agent);
         let before = self.agent(id).map(|before| (before.state, before.name.clone()));
         let is_news = before.is_none_or(|(state, name)| state != agent.state || name != agent.name);
         if is_news {

@@ -42,6 +42,9 @@ pub struct Agent {
     pub outcome: AgentState,
     /// What told the user of this state. It goes when the state does, so that none calls for attention in vain.
     pub notification: Option<NotificationId>,
+    /// No hook runs when a turn is interrupted or the agent is killed, so the server removes these.
+    pub turn_pills: Vec<String>,
+    pub pills: Vec<String>,
 }
 
 /// How long the screen must disagree with a state before it is believed instead.
