@@ -15,6 +15,7 @@ mod environment;
 mod feeds;
 mod fidelity;
 mod finding;
+mod hosts;
 mod images;
 mod keys;
 mod layout;

@@ -29,6 +29,8 @@ pub struct Bridge {
     pub primer: bool,
     /// Add `/ht-plan` and `/ht-ask` to pi.
     pub commands: bool,
+    /// Put the permission prompts of Claude Code and Codex in the inbox.
+    pub permission_prompts: bool,
     /// Write the bridge's own failures to bridge.log, in the server's state folder.
     pub debug: bool,
     pub label: BridgeLabel,
@@ -136,6 +138,7 @@ impl Default for Bridge {
             plan_replay: true,
             primer: true,
             commands: true,
+            permission_prompts: true,
             debug: false,
             label: BridgeLabel::default(),
             ticker: BridgeTicker::default(),

@@ -45,6 +45,7 @@ pub struct Request<'a> {
     /// A deadline of the caller's; the shorter of this and the configured one applies.
     pub timeout: Option<Duration>,
     argv: Option<&'a [String]>,
+    before_asking: Option<&'a dyn Fn()>,
     /// Whether `command` is all there is to it, so that it can be allowed for the session.
     rememberable: bool,
 }
@@ -59,6 +60,7 @@ impl<'a> Request<'a> {
             reasons: Vec::new(),
             timeout: None,
             argv: None,
+            before_asking: None,
             rememberable: true,
         }
     }
@@ -76,6 +78,11 @@ impl<'a> Request<'a> {
     pub fn ask_because(mut self, reason: impl Into<String>) -> Self {
         self.reasons.push(reason.into());
         self
+    }
+
+    /// Called if the user is going to be asked.
+    pub fn before_asking(self, tell: &'a dyn Fn()) -> Self {
+        Self { before_asking: Some(tell), ..self }
     }
 
     pub fn timeout(self, timeout: Duration) -> Self {
@@ -187,7 +194,7 @@ fn judge(context: &Context, request: &Request, cwd: &Path, mut safety: Safety) -
     (verdict.decision, reasons)
 }
 
-fn is_on(context: &Context) -> bool {
+pub fn is_on(context: &Context) -> bool {
     policy::current(context).mode != Mode::Off
 }
 
@@ -209,6 +216,7 @@ fn ask(context: &Context, request: &Request, cwd: &str) -> Result<Pass, Cause> {
         context.debug(error);
         return Err(Cause::TooLong);
     }
+    request.before_asking.inspect(|tell| tell());
     let answer = match context.call(&question) {
         Ok(answer) if answer.approves() => Ok(answer.value),
         Ok(answer) => Err(if answer.action == Ending::Timeout { Cause::TimedOut } else { Cause::Refused }),

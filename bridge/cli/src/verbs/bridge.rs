@@ -2,6 +2,7 @@
 
 use clap::Args;
 
+use super::hosts;
 use crate::failure::{Failure, Outcome};
 use crate::features::FEATURES;
 use crate::output;
@@ -10,7 +11,12 @@ use crate::verb::{Group, verb};
 
 pub const GROUP: Group = Group {
     title: "Agent integration",
-    verbs: &[verb!("bridge", bridge, "Serve pi's extension; the extension does this")],
+    verbs: &[
+        hosts::SETUP,
+        verb!("bridge", bridge, "Serve pi's extension; the extension does this"),
+        hosts::MCP,
+        hosts::HOOK,
+    ],
 };
 
 #[derive(Args)]

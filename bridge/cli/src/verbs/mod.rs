@@ -8,6 +8,7 @@ mod ask;
 mod bridge;
 mod capture;
 mod history;
+mod hosts;
 mod input;
 mod manual;
 mod pane;

@@ -29,7 +29,10 @@ fn write(turn: &Turn, answer: Answer) -> String {
             json!({"type": "message", "id": format!("reply_to_{id}"), "role": "assistant", "content": content})
         }
         Answer::Call(name, arguments) => {
-            json!({"type": "function_call", "call_id": id, "name": name, "arguments": arguments.to_string()})
+            // Codex gives each MCP server a namespace.
+            let (namespace, name) = name.rsplit_once("__").map_or((None, name), |(server, tool)| (Some(server), tool));
+            let arguments = arguments.to_string();
+            json!({"type": "function_call", "call_id": id, "namespace": namespace, "name": name, "arguments": arguments})
         }
     };
     let usage = json!({"input_tokens": 100, "output_tokens": 10, "total_tokens": 110});

@@ -1,0 +1,99 @@
+//! `ht hook`: one event of Claude Code or Codex, and the answer to it.
+//!
+//! Both agents run a command if its hook fails or is too late. So whatever goes wrong with one is answered with a
+//! denial, and in time. The gate never answers "allow", which would skip the agent's own permission prompt.
+
+mod event;
+mod launch;
+mod permission;
+mod status;
+mod usage;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, mpsc};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+use tau_agent::gate::{self, Request};
+use tau_agent::{Cancel, Context, Host, Result, Session, anyhow};
+
+use crate::caller::Caller;
+use crate::process::Process;
+use crate::{AGENT_TIMEOUT_SECONDS, daemon};
+use event::{Event, Name};
+use status::Status;
+
+/// A minute short of the timeout that `ht setup` gives the agent.
+pub const DEADLINE_SECONDS: u64 = AGENT_TIMEOUT_SECONDS - 60;
+/// For events that only update the sidebar.
+const PATIENCE: Duration = Duration::from_secs(5);
+/// A question ends this long before the deadline, so that its outcome is logged.
+const WINDING_UP: Duration = Duration::from_millis(500);
+
+/// Handles the event in `input`, and gives what to print, within `deadline` whatever the server does.
+pub fn answer(host: Host, socket: PathBuf, input: &[u8], deadline: Duration) -> Result<Option<Value>> {
+    let event: Event = serde_json::from_slice(input).map_err(|error| anyhow!("this is no hook event: {error}"))?;
+    let is_gated = event.name == Name::PreToolUse && event.command().is_some();
+    let limit = if is_gated || event.name == Name::PermissionRequest { deadline } else { deadline.min(PATIENCE) };
+    let due = Instant::now() + limit.saturating_sub(WINDING_UP);
+    let (sender, answered) = mpsc::channel();
+    thread::Builder::new().spawn(move || drop(sender.send(handle(host, &socket, &event, due))))?;
+    Ok(answered.recv_timeout(limit).unwrap_or_else(|_| {
+        is_gated.then(|| denial("The command was not run: tau could not judge it in time. Tell the user."))
+    }))
+}
+
+fn handle(host: Host, socket: &Path, event: &Event, due: Instant) -> Option<Value> {
+    let parent = Process::nearest().filter(|parent| parent.host == host);
+    let is_prompted_daemon = event.name == Name::UserPromptSubmit && parent.as_ref().is_some_and(Process::is_shared);
+    if is_prompted_daemon && event.agent_id.is_none() {
+        // Without a seat it is still gated.
+        let _ = daemon::claim(socket, &event.session_id, &event.cwd(), &event.prompt);
+    }
+    let caller = Caller::locate(socket, parent.as_ref(), &event.session_id)?;
+    let agent = caller.agent(host, socket);
+    let id = Some(event.session_id.clone());
+    agent.set_session(Session { id, file: event.transcript_path.clone(), cwd: event.cwd() });
+    let context = Context::new(Arc::new(agent), Cancel::default());
+
+    let status = Status::open(&context, &caller, event);
+    let left = due.saturating_duration_since(Instant::now());
+    match event.name {
+        Name::PreToolUse => check(&context, event, status.as_ref(), left),
+        Name::PermissionRequest => permission::ask(&context, &caller, event, &status?, left),
+        Name::SessionStart => {
+            if let (Host::Codex, false, Some((id, pid))) = (host, caller.is_shared, caller.surface.zip(caller.pid())) {
+                daemon::reserve(socket, &event.session_id, id, pid).unwrap_or_else(|error| context.debug(error));
+            }
+            let problems = &context.problems;
+            (!problems.is_empty()).then(|| json!({"systemMessage": format!("tau: {}", problems.join("; "))}))
+        }
+        _ => None,
+    }
+}
+
+fn check(context: &Context, event: &Event, status: Option<&Status>, left: Duration) -> Option<Value> {
+    let command = event.command()?;
+    let waiting = || status.into_iter().for_each(|status| status.wait_for_user(&command));
+    let mut request = Request::line(&event.tool_name, &command).timeout(left).before_asking(&waiting);
+    if event.tool_name == "PowerShell" && gate::is_on(context) {
+        request = request.ask_because("tau cannot judge PowerShell");
+    }
+    let outcome = gate::check(context, request);
+    if let Some(status) = status {
+        status.go_on();
+        if outcome.is_err() {
+            status.refused(&command);
+        }
+    }
+    outcome.err().map(|refusal| denial(&refusal.to_string()))
+}
+
+fn denial(reason: &str) -> Value {
+    json!({"hookSpecificOutput": {
+        "hookEventName": "PreToolUse",
+        "permissionDecision": "deny",
+        "permissionDecisionReason": reason,
+    }})
+}

@@ -1,0 +1,206 @@
+//! Hook events from a script that stands in for the agent.
+
+use std::cell::Cell;
+
+use super::*;
+
+/// Runs the shell lines that are typed at it, as an agent runs its hooks.
+struct StandIn<'a> {
+    tau: &'a Sandbox,
+    name: &'static str,
+    pane: Pane<'a>,
+    sent: Cell<usize>,
+}
+
+impl<'a> StandIn<'a> {
+    fn start(tau: &'a Sandbox, name: &'static str, options: &str) -> Self {
+        tau.script(name, "echo listening; while read -r line; do eval \"$line\"; done");
+        let pane = tau.focused().ready();
+        pane.enter(&format!("{name} {options}"));
+        pane.wait_for_line("listening");
+        Self { tau, name, pane, sent: Cell::new(0) }
+    }
+
+    fn begin_as(&self, command: &str, name: &str, mut event: Value) {
+        self.sent.set(self.sent.get() + 1);
+        (event["hook_event_name"], event["session_id"], event["cwd"]) =
+            (name.into(), "s-1".into(), self.tau.path("").into());
+        self.tau.write("event", event.to_string());
+        self.pane.enter(&format!("{command} <event >answer; echo $? >ended{}", self.sent.get()));
+    }
+
+    fn begin(&self, name: &str, event: Value) {
+        self.begin_as(&format!("ht hook {}", self.name), name, event);
+    }
+
+    /// What the hook has decided; null for nothing.
+    #[track_caller]
+    fn finish(&self) -> Value {
+        assert_eq!(until(|| self.tau.read(&format!("ended{}", self.sent.get())), |status| !status.is_empty()), "0\n");
+        let answer = self.tau.read("answer");
+        if answer.is_empty() {
+            Value::Null
+        } else {
+            serde_json::from_str::<Value>(&answer).unwrap()["hookSpecificOutput"].take()
+        }
+    }
+
+    #[track_caller]
+    fn tell(&self, name: &str, event: Value) -> Value {
+        self.begin(name, event);
+        self.finish()
+    }
+}
+
+fn bash(command: &str) -> Value {
+    json!({"tool_name": "Bash", "tool_input": {"command": command}})
+}
+
+#[track_caller]
+fn is_denied(answer: &Value, cause: &str) {
+    assert!(
+        answer["permissionDecision"] == "deny" && text(&answer["permissionDecisionReason"]).contains(cause),
+        "{answer}"
+    );
+}
+
+#[test]
+fn a_turn_shows_as_pills_and_states_that_go_with_it() {
+    let tau = Sandbox::started();
+    let agent = StandIn::start(&tau, "claude", "");
+    agent.tell("SessionStart", json!({"source": "startup"}));
+    assert_eq!(state(&agent.pane), "idle");
+    agent.tell("UserPromptSubmit", json!({"prompt": "\nFix \u{1b}it\nand more"}));
+    assert_eq!(agent.tell("PreToolUse", bash("grep sudo README")), Value::Null);
+    assert_eq!(pills(&tau), ["surface:1 Claude=Fix it", "surface:1 claude_tool=Bash grep sudo README"]);
+    agent.tell("PostToolUseFailure", json!({"tool_name": "Bash", "error": "Exit code 2"}));
+    agent.tell("PreCompact", json!({}));
+    assert_eq!(pills(&tau), ["surface:1 Claude=Fix it", "surface:1 claude_compact=Compacting…"]);
+    assert_eq!(state(&agent.pane), "working");
+    assert_eq!(
+        column(&tau.get("sidebar.get")["workspaces"][0]["log"], "message"),
+        ["$ grep sudo README", "Bash: Exit code 2"]
+    );
+
+    let reply = json!({"message": {"usage": {"input_tokens": 40, "cache_read_input_tokens": 300}}});
+    let transcript = tau.write("transcript", format!("{}\n{reply}\n{{\"usage\": torn", "x".repeat(300_000)));
+    agent.tell("Stop", json!({"transcript_path": transcript, "context_window": {"context_window_size": 1000}}));
+    assert_eq!((state(&agent.pane), pills(&tau)), ("done".into(), vec!["surface:1 ctx=Claude · 34%".to_owned()]));
+
+    agent.tell("UserPromptSubmit", json!({"prompt": "Again"}));
+    agent.pane.enter("kill -9 $$");
+    until_eq(|| pills(&tau), [""; 0]);
+}
+
+#[test]
+fn the_gate_only_ever_denies() {
+    let tau = Sandbox::started();
+    let agent = StandIn::start(&tau, "codex", "");
+    agent.begin("PreToolUse", bash("rm -rf build"));
+    let asked = questions(&tau, 1).remove(0);
+    assert_eq!(
+        [&asked["body"], &asked["surface_id"], &asked["kind"]],
+        ["rm -rf build", "surface:1", "confirm-command"]
+    );
+    assert_eq!(state(&agent.pane), "blocked");
+    tau.call("agent.ask_cancel", json!({"request_id": asked["request_id"]}));
+    is_denied(&agent.finish(), "the user refused it");
+    assert_eq!((state(&agent.pane), pills(&tau)), ("working".into(), vec![]));
+
+    agent.begin("PreToolUse", bash("rm -rf build"));
+    answer(&tau, "run-always");
+    assert_eq!(agent.finish(), Value::Null);
+    assert_eq!(agent.tell("PreToolUse", bash("rm -rf build")), Value::Null);
+    let patch = json!({"tool_name": "apply_patch", "tool_input": {"command": "+sudo rm -rf ("}});
+    assert_eq!(agent.tell("PreToolUse", patch), Value::Null);
+}
+
+#[test]
+fn the_deadline_denies_even_if_the_server_is_stuck() {
+    let tau = Sandbox::started();
+    let agent = StandIn::start(&tau, "claude", "");
+    agent.begin_as("ht hook claude --deadline 1", "PreToolUse", bash("rm -rf build"));
+    is_denied(&agent.finish(), "in time");
+    questions(&tau, 0);
+
+    let server = tau.server_pid();
+    process::freeze(server);
+    let outcome = tau.sh("HT_SURFACE=surface:1 ht hook claude --deadline 1 <event");
+    process::signal(server, Signal::CONT);
+    is_denied(&outcome.json()["hookSpecificOutput"], "could not judge it in time");
+}
+
+#[test]
+fn inside_tau_a_missing_server_or_hook_blocks_and_outside_nothing_does() {
+    let tau = Sandbox::new();
+    let event =
+        |command| json!({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": command}});
+    tau.write("risky", event("rm -rf build").to_string());
+    tau.write("plain", event("ls").to_string());
+    is_denied(&tau.sh("HT_SURFACE=surface:1 ht hook codex <risky").json()["hookSpecificOutput"], "could not ask");
+    assert_eq!(tau.sh("HT_SURFACE=surface:1 ht hook codex <plain").ok(), "");
+    assert_eq!(tau.sh("ht hook codex <risky").ok(), "");
+    tau.sh("echo '{' | ht hook codex").fails_with("no hook event");
+
+    tau.ht("setup claude");
+    let settings: Value = serde_json::from_str(&tau.read(".claude/settings.json")).unwrap();
+    let installed = text(&settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]);
+    tau.write("moved", installed.replacen(env!("CARGO_BIN_EXE_ht"), "./gone", 1));
+    assert_eq!(tau.sh("HT_SURFACE=surface:1 sh moved <plain").status, Some(2));
+    assert_eq!(tau.sh("sh moved <plain").status, Some(0));
+}
+
+#[test]
+fn a_loosening_that_waits_for_approval_does_not_apply() {
+    let tau = Sandbox::started();
+    let agent = StandIn::start(&tau, "claude", "");
+    tau.write(".config/tau/config.toml", "[safety]\nmode = 'off'\n");
+    questions(&tau, 1);
+    agent.begin("PreToolUse", bash("rm -rf build"));
+    assert_eq!(questions(&tau, 2)[1]["body"], "rm -rf build");
+}
+
+#[test]
+fn a_permission_prompt_is_an_approval() {
+    let tau = Sandbox::started();
+    let agent = StandIn::start(&tau, "codex", "");
+    let write = json!({"tool_name": "Write", "tool_input": {"file_path": "a", "content": "1\nfile_path: b\u{202e}"}});
+    for (choice, expected) in [("allow", json!("allow")), ("deny", json!("deny")), ("pane", Value::Null)] {
+        agent.begin("PermissionRequest", write.clone());
+        let asked = answer(&tau, choice);
+        assert_eq!(asked["body"], "content: 1\n    file_path: b\\u{202e}\nfile_path: a");
+        assert_eq!(asked["approval"], true);
+        assert_eq!(agent.finish()["decision"]["behavior"], expected);
+    }
+    assert_eq!(agent.tell("PermissionRequest", json!({"tool_name": "AskUserQuestion"})), Value::Null);
+    tau.write(".config/tau/config.toml", "[bridge]\npermission_prompts = false\n");
+    assert_eq!(agent.tell("PermissionRequest", write), Value::Null);
+}
+
+#[test]
+fn a_nested_agent_is_gated_and_shows_nothing() {
+    let tau = Sandbox::started();
+    let agent = StandIn::start(&tau, "claude", "");
+    agent.tell("UserPromptSubmit", json!({"prompt": "Outer"}));
+    tau.script("codex", "ht hook codex; exit");
+    agent.begin_as("codex", "UserPromptSubmit", json!({"prompt": "Inner"}));
+    agent.finish();
+    agent.begin_as("codex", "Stop", json!({}));
+    agent.finish();
+    agent.begin_as("codex", "PreToolUse", bash("git push --force"));
+    assert_eq!(answer(&tau, "run")["title"], "Codex wants to run a command");
+    agent.finish();
+    assert_eq!((state(&agent.pane), pills(&tau)), ("working".into(), vec!["surface:1 Claude=Outer".to_owned()]));
+}
+
+#[test]
+fn a_reboot_resumes_with_the_options_and_without_the_prompt() {
+    let tau = Sandbox::started();
+    let agent = StandIn::start(&tau, "claude", "'first prompt' --model 'a b' --continue");
+    agent.tell("UserPromptSubmit", json!({"prompt": "first prompt"}));
+    agent.tell("SessionEnd", json!({"reason": "other"}));
+    tau.stop();
+    tau.script("claude", "printf '<%s>' \"$@\"; echo; read -r _");
+    tau.start();
+    agent.pane.wait_for_line("<--resume><s-1><--model><a b>");
+}

@@ -1,0 +1,97 @@
+//! `ht mcp`, as a client sees it.
+
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::process::{Child, ChildStdout, Stdio};
+
+use super::*;
+
+struct Client {
+    child: Child,
+    replies: Lines<BufReader<ChildStdout>>,
+    instructions: String,
+}
+
+impl Client {
+    fn start(tau: &Sandbox, command: &str) -> Self {
+        let mut child = tau.command(command).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let replies = BufReader::new(child.stdout.take().unwrap()).lines();
+        let mut client = Self { child, replies, instructions: String::new() };
+        let hello =
+            json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
+        client.instructions = text(&client.ask("initialize", hello)["result"]["instructions"]);
+        client.send(json!({"method": "notifications/initialized"}));
+        client
+    }
+
+    fn send(&mut self, mut message: Value) {
+        message["jsonrpc"] = "2.0".into();
+        writeln!(self.child.stdin.as_mut().unwrap(), "{message}").unwrap();
+    }
+
+    fn ask(&mut self, method: &str, params: Value) -> Value {
+        self.send(json!({"id": 0, "method": method, "params": params}));
+        let mut replies = self.replies.by_ref().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
+        replies.find(|reply| reply["id"] == 0).unwrap()
+    }
+
+    fn call(&mut self, name: &str, arguments: Value) -> Value {
+        self.ask("tools/call", json!({"name": name, "arguments": arguments}))
+    }
+
+    fn tools(&mut self) -> Vec<String> {
+        column(&self.ask("tools/list", json!({}))["result"]["tools"], "name")
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+const IN_PANE: &str = "env HT_SURFACE=surface:1 ht mcp";
+
+#[test]
+fn it_serves_the_tools_that_pi_gets() {
+    let tau = Sandbox::new();
+    tau.write(".config/tau/config.toml", "[bridge.tools]\nplan = false\n");
+    tau.start();
+    let manifest: Value =
+        serde_json::from_str(tau.sh("HT_SURFACE=surface:1 ht bridge </dev/null").ok().lines().next().unwrap()).unwrap();
+    let mut client = Client::start(&tau, IN_PANE);
+    let tools = client.tools();
+    assert_eq!(tools, column(&manifest["tools"], "name"));
+    assert!(tools.contains(&"ht_notify".into()) && !tools.contains(&"ht_plan_set".into()), "{tools:?}");
+    assert!(client.instructions.contains("surface:1") && !client.instructions.contains("ht_plan_set"));
+
+    assert!(client.instructions.len() <= 2048 && client.instructions.contains("If one is refused"));
+
+    assert_eq!(client.call("ht_notify", json!({"title": "Built"}))["result"]["isError"], false);
+    assert_eq!(column(&tau.get("sidebar.get")["notifications"], "title"), ["Built"]);
+    let wrong = client.call("ht_notify", json!({"titel": "x"}))["result"].take();
+    assert!(wrong["isError"] == true && text(&wrong["content"][0]["text"]).contains("titel"), "{wrong}");
+    assert_eq!(client.call("ht_plan_set", json!({}))["error"]["code"], -32602);
+
+    assert_eq!(Client::start(&tau, "ht mcp").tools(), [""; 0]);
+}
+
+#[test]
+fn a_waiting_call_holds_up_no_other_and_is_withdrawn_by_cancelling_or_leaving() {
+    let tau = Sandbox::started();
+    tau.mkdir("build");
+    let mut client = Client::start(&tau, IN_PANE);
+    let risky = json!({"name": "ht_run_in_split", "arguments": {"command": "rm -rf build"}});
+    client.send(json!({"id": 7, "method": "tools/call", "params": risky}));
+    assert_eq!(questions(&tau, 1)[0]["body"], "rm -rf build");
+    assert_eq!(client.call("ht_notify", json!({"title": "Meanwhile"}))["result"]["isError"], false);
+    client.send(json!({"method": "notifications/cancelled", "params": {"requestId": 7}}));
+    questions(&tau, 0);
+
+    client.send(json!({"id": 8, "method": "tools/call", "params": risky}));
+    questions(&tau, 1);
+    drop(client.child.stdin.take());
+    questions(&tau, 0);
+    assert!(client.child.wait().unwrap().success());
+    assert!(tau.home.join("build").exists() && tau.surfaces().len() == 1);
+}
