@@ -10,6 +10,7 @@ use crate::methods::agent::AgentState;
 use crate::methods::notification::Notification;
 use crate::methods::plan::Plan;
 use crate::methods::question::{Question, Resolution};
+use crate::methods::shell::Gesture;
 use crate::methods::sidebar::{LogEntry, Progress};
 use crate::methods::surface::Exit;
 use crate::{NotificationId, SurfaceId, WorkspaceId};
@@ -64,6 +65,8 @@ events! {
     "surface.directory" SurfaceDirectory { surface_id: SurfaceId, cwd: String }
     /// A surface has a new size.
     "surface.resized" SurfaceResized { surface_id: SurfaceId, cols: u16, rows: u16 }
+    /// The user typed in a supervised surface, or pressed one of its keys.
+    "surface.gesture" SurfaceGesture { surface_id: SurfaceId, gesture: Gesture }
     /// A surface's program rang the bell.
     "bell" Bell { surface_id: SurfaceId }
     /// A surface has another branch, or other listening ports.
@@ -119,6 +122,7 @@ impl Event {
             | Self::SurfaceClosed { surface_id, .. }
             | Self::SurfaceFocused { surface_id, .. }
             | Self::SurfaceMoved { surface_id, .. }
+            | Self::SurfaceGesture { surface_id, .. }
             | Self::SurfaceMetadata { surface_id, .. }
             | Self::SurfaceTitle { surface_id, .. }
             | Self::SurfaceDirectory { surface_id, .. }

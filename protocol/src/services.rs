@@ -16,6 +16,7 @@ macro_rules! for_each_service {
     ($callback:ident) => {
         $callback! {
             "screenshot" => tau_screenshot::serve, BuiltIn::ON_USE;
+            "shell" => tau_shell::serve, BuiltIn::ON_USE;
         }
     };
 }

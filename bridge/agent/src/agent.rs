@@ -125,6 +125,16 @@ impl Agent {
         self.cwd().join(paths::expand_home(path)).components().collect()
     }
 
+    /// Whether a program of this name is on the agent's `PATH`.
+    pub fn finds(&self, program: &str) -> bool {
+        self.env.get("PATH").into_iter().flat_map(std::env::split_paths).any(|folder| folder.join(program).is_file())
+    }
+
+    /// For its command lines. The gate reads bash, which the user's own shell may not be.
+    pub fn default_shell(&self) -> &'static str {
+        if self.finds("bash") { "bash" } else { "sh" }
+    }
+
     /// This agent's one value of type `T`, made on first use: where a feature keeps its state.
     pub fn state<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
         let mut states = lock(&self.states);

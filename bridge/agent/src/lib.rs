@@ -23,12 +23,14 @@ pub mod text;
 mod tool;
 mod tools;
 mod viewers;
+mod worktree;
 
 pub use agent::{Agent, Context, Host, Session};
 pub use anyhow::{Error, Result, anyhow, bail, ensure};
 pub use cancel::{Cancel, OnCancel};
 pub use registry::{Feature, Registry};
 pub use tool::{Content, NoParams, Output, Tool};
+pub use worktree::Worktree;
 
 /// The features of this crate, which come before those of others.
 const BUILT_IN: &[Feature] = &[

@@ -3,6 +3,6 @@
 use tau_agent::Feature;
 
 pub const FEATURES: &[Feature] = &[
-    // One line for each, such as `tau_shell::feature,`.
     tau_btw::feature,
+    tau_shell::feature,
 ];

@@ -75,6 +75,9 @@ pub struct Surface {
     /// A hint on its border.
     #[serde(default)]
     pub note: Option<String>,
+    /// The user's typing and keys in it are reported as events.
+    #[serde(default)]
+    pub supervised: bool,
     /// It shares what the user types with the other panes of its workspace that have this.
     #[serde(default)]
     pub synchronized: bool,
@@ -199,6 +202,7 @@ impl Surface {
             keep: program.keep,
             background: false,
             note: None,
+            supervised: false,
             synchronized: false,
             first_command: None,
             exit: None,

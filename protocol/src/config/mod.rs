@@ -8,6 +8,7 @@ mod bridge;
 mod copy;
 mod file;
 mod history;
+mod interactive_shell;
 mod keys;
 mod mouse;
 mod notifications;
@@ -30,11 +31,12 @@ pub use bridge::{Bridge, BridgeLabel, BridgeScanner, BridgeTicker, BridgeTools, 
 pub use copy::{CopyKeys, Copying};
 pub use file::{FileError, TomlFile, names_in};
 pub use history::History;
+pub use interactive_shell::{Anchor, InteractiveShell};
 pub use keys::Keys;
 pub use mouse::Mouse;
 pub use notifications::Notifications;
 pub use plugins::Plugin;
-pub use safety::{Safety, SafetyMode};
+pub use safety::{LaunchDecision, LaunchRule, Safety, SafetyMode};
 pub use shell::Shell;
 pub use sidebar::{Sidebar, SidebarShown};
 pub use suggest::suggest;
@@ -56,6 +58,7 @@ pub struct Config {
     /// Agents of your own, and more rules for the built-in ones, a table each: `[agents.NAME]`.
     pub agents: BTreeMap<String, Agent>,
     pub bridge: Bridge,
+    pub interactive_shell: InteractiveShell,
     /// Services of your own, a table each: `[plugins.NAME]`.
     #[serde(deserialize_with = "plugins::checked")]
     pub plugins: BTreeMap<String, Plugin>,

@@ -1,5 +1,6 @@
 //! `[safety]`
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use schemars::JsonSchema;
@@ -19,6 +20,35 @@ pub struct Safety {
     pub deny: Vec<String>,
     /// How long an approval waits before it counts as refused. With 0, as long as it takes.
     pub approval_timeout_ms: u64,
+    /// Rules for what supervised shells launch, such as `{ command = "npm test", decision = "allow" }`. With a list,
+    /// a command that no rule names is asked about.
+    pub launch_policy: Option<Vec<LaunchRule>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LaunchRule {
+    /// The whole command, exactly.
+    pub command: String,
+    pub decision: LaunchDecision,
+}
+
+/// From the loosest to the strictest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum LaunchDecision {
+    Allow,
+    Ask,
+    Deny,
+}
+
+impl LaunchDecision {
+    /// What `policy` says of a command. `None` stands for one that no rule names.
+    pub fn of(policy: Option<&[LaunchRule]>, command: Option<&str>) -> Self {
+        let Some(rules) = policy else { return Self::Allow };
+        let matching = rules.iter().filter(|rule| Some(rule.command.as_str()) == command);
+        matching.map(|rule| rule.decision).max().unwrap_or(Self::Ask)
+    }
 }
 
 /// From the loosest to the strictest.
@@ -45,6 +75,15 @@ impl Safety {
         self.mode < before.mode
             || self.allow.iter().any(|entry| !before.allow.contains(entry))
             || before.deny.iter().any(|entry| !self.deny.contains(entry))
+            || !self.looser_launches(before).is_empty()
+    }
+
+    /// The commands that the launch policy treats more loosely than `before` did. `None` is any other command.
+    pub fn looser_launches<'a>(&'a self, before: &'a Self) -> BTreeMap<Option<&'a str>, LaunchDecision> {
+        let (policy, before) = (self.launch_policy.as_deref(), before.launch_policy.as_deref());
+        let named = policy.into_iter().chain(before).flatten().map(|rule| Some(rule.command.as_str()));
+        let decided = named.chain([None]).map(|command| (command, LaunchDecision::of(policy, command)));
+        decided.filter(|&(command, decision)| decision < LaunchDecision::of(before, command)).collect()
     }
 
     /// These settings, tightened by each `.tau/safety.toml` in `directory` and above it.
@@ -79,6 +118,20 @@ mod tests {
         assert!(!loosens(|after| after.allow.clear()));
         assert!(!loosens(|after| after.deny.push("e".into())));
         assert!(!loosens(|after| after.approval_timeout_ms = 5));
+    }
+
+    #[test]
+    fn the_strictest_launch_rule_wins_and_dropping_it_loosens() {
+        use LaunchDecision::{Allow, Ask, Deny};
+        let with = |decisions: &[LaunchDecision]| Safety {
+            launch_policy: Some(decisions.iter().map(|&decision| LaunchRule { command: "x".into(), decision }).collect()),
+            ..Safety::default()
+        };
+        let decide = |safety: Safety, command| LaunchDecision::of(safety.launch_policy.as_deref(), Some(command));
+        assert_eq!([decide(with(&[Allow, Deny, Ask]), "x"), decide(with(&[Ask, Allow]), "x")], [Deny, Ask]);
+        assert_eq!([decide(with(&[Allow]), "x y"), decide(Safety::default(), "x")], [Ask, Allow]);
+        assert!(with(&[]).loosens(&with(&[Deny])) && with(&[Allow]).loosens(&with(&[])));
+        assert!(Safety::default().loosens(&with(&[])) && !with(&[Allow]).loosens(&Safety::default()));
     }
 
     #[test]

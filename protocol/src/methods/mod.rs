@@ -50,6 +50,7 @@ pub mod process;
 pub mod question;
 pub mod run;
 pub mod service;
+pub mod shell;
 pub mod sidebar;
 pub mod surface;
 pub mod system;
@@ -165,6 +166,10 @@ macro_rules! for_each_method {
             $crate::methods::action::Run,
 
             $crate::methods::events::Subscribe,
+
+            $crate::methods::shell::Start,
+            $crate::methods::shell::Act,
+            $crate::methods::shell::Wait,
 
             $crate::methods::service::List,
             $crate::methods::service::Restart,

@@ -102,6 +102,9 @@ pub struct Spawn {
     #[serde(default)]
     pub focus: bool,
     pub title: Option<String>,
+    /// Subscribe this connection to its text from the first byte, and raise `surface.gesture` events for it.
+    #[serde(default)]
+    pub supervise: bool,
 }
 method!(Spawn, "surface.spawn", changes -> Spawned);
 

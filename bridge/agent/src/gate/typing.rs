@@ -7,7 +7,7 @@ use super::{Refusal, Request, check};
 use crate::Context;
 
 /// What has been typed into one pane and not yet submitted.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Typing {
     line: String,
     /// A key has changed the line in a way that only the program knows.

@@ -128,7 +128,7 @@ fn run(context: &Context, params: Run) -> Result<Output> {
     let cwd = context.resolve(params.cwd.as_deref().unwrap_or_default());
     ensure!(cwd.is_dir(), "cwd: {} is not a directory", cwd.display());
     let shell = params.shell.filter(|shell| !shell.is_empty());
-    let argv = [shell.as_deref().unwrap_or(default_shell(context)), "-c", &params.command].map(String::from);
+    let argv = [shell.as_deref().unwrap_or(context.default_shell()), "-c", &params.command].map(String::from);
     let request = match shell {
         Some(_) => Request::argv("ht_run_in_split", &argv),
         None => Request::line("ht_run_in_split", &params.command),
@@ -153,12 +153,6 @@ fn run(context: &Context, params: Run) -> Result<Output> {
     }
     lock(&context.state::<Panes>()).push(Arc::new(Owned { started, typing: Mutex::default() }));
     Ok(Output::text(format!("Started in the pane {id}.")).details(json!({"surfaceId": id, "pid": pid})))
-}
-
-/// The gate reads bash, which the user's own shell may not be.
-fn default_shell(context: &Context) -> &'static str {
-    let mut folders = context.env.get("PATH").into_iter().flat_map(std::env::split_paths);
-    if folders.any(|folder| folder.join("bash").is_file()) { "bash" } else { "sh" }
 }
 
 fn owned(context: &Context, id: &str) -> Result<(Arc<Owned>, SurfaceInfo)> {

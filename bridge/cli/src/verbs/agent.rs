@@ -4,11 +4,11 @@ use std::io::{self, Read};
 use std::time::{Duration, SystemTime};
 
 use clap::{Args, Subcommand};
+use tau_agent::Worktree;
 use tau_protocol::methods::agent::{self, AgentInfo, AgentState, BlockedOn, Explanation};
 use tau_protocol::{Direction, SurfaceId};
 
 use super::args::{OwnSurface, absolute_path, environment};
-use super::worktree::Worktree;
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, Printable};
 use crate::session::Session;
@@ -174,7 +174,8 @@ fn verdict(info: &AgentInfo, waited: bool) -> Outcome {
 fn start(session: &mut Session, args: Start) -> Outcome {
     let text = args.prompt.map(read_prompt).transpose()?;
     session.client()?;
-    let worktree = args.worktree.map(|branch| Worktree::add(&args.cwd, branch, &args.agent)).transpose()?;
+    let worktree = args.worktree.map(|branch| Worktree::add(&args.cwd, branch, &args.agent));
+    let worktree = worktree.transpose().map_err(Failure::error)?;
     let launch = agent::Launch {
         agent: args.agent,
         args: args.args,
@@ -185,7 +186,7 @@ fn start(session: &mut Session, args: Start) -> Outcome {
         workspace: args.workspace.or(worktree.as_ref().map(|worktree| worktree.branch.clone())),
         focus: args.focus,
     };
-    let id = session.call(&launch).inspect_err(|_| worktree.into_iter().for_each(Worktree::undo))?.surface_id;
+    let id = session.call(&launch).inspect_err(|_| _ = worktree.map(Worktree::undo))?.surface_id;
     // The caller needs the id even if what follows fails.
     if !session.json {
         output::print(id)?;

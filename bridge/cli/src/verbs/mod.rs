@@ -19,12 +19,12 @@ mod run;
 mod safety;
 mod server;
 mod services;
+mod shell;
 mod sidebar;
 mod transcript;
 mod watch;
 mod widget;
 mod workspace;
-mod worktree;
 
 use crate::verb::{Group, Verb};
 
@@ -37,6 +37,7 @@ pub const GROUPS: &[Group] = &[
     watch::GROUP,
     process::GROUP,
     agent::GROUP,
+    shell::GROUP,
     history::GROUP,
     capture::GROUP,
     sidebar::GROUP,

@@ -123,6 +123,7 @@ fn spawn(session: &mut Session, args: Spawn) -> Outcome {
         ratio: args.ratio,
         size: args.size,
         keep: args.keep,
+        supervise: false,
         focus: args.focus,
         title: args.title,
     };

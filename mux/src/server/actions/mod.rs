@@ -11,6 +11,7 @@ mod placing;
 mod session;
 mod sidebar;
 mod transcript;
+mod supervised;
 mod workspaces;
 
 use serde::{Deserialize, Serialize};
@@ -47,6 +48,7 @@ pub const GROUPS: &[Group] = &[
     sidebar::GROUP,
     super::agents::GROUP,
     transcript::GROUP,
+    supervised::GROUP,
     history::GROUP,
     super::questions::GROUP,
     session::GROUP,

@@ -88,6 +88,10 @@ impl Answer for Spawn {
         if self.focus {
             server.focus_surface(id)?;
         }
+        if self.supervise {
+            server.model.surface_mut(id)?.supervised = true;
+            tau_protocol::methods::output::Subscribe { surface_id: Some(id), raw: false }.answer(server, call)?;
+        }
         Ok(Spawned { id, pid: server.model.surface(id)?.pid })
     }
 }

@@ -24,6 +24,9 @@ fn tightening_only(wanted: &Safety, now: &Safety) -> Safety {
     let mut safety = Safety { mode: wanted.mode.max(now.mode), ..wanted.clone() };
     safety.allow.retain(|entry| now.allow.contains(entry));
     safety.deny.extend(now.deny.iter().filter(|entry| !wanted.deny.contains(entry)).cloned());
+    if !wanted.looser_launches(now).is_empty() {
+        safety.launch_policy.clone_from(&now.launch_policy);
+    }
     safety
 }
 
@@ -32,7 +35,11 @@ fn loosenings(wanted: &Safety, now: &Safety) -> String {
     let mode = (wanted.mode < now.mode).then(|| format!("mode = {}", serde_json::json!(wanted.mode)));
     let allowed = wanted.allow.iter().filter(|it| !now.allow.contains(it)).map(|it| format!("allow {it:?}"));
     let undenied = now.deny.iter().filter(|it| !wanted.deny.contains(it)).map(|it| format!("no longer deny {it:?}"));
-    Vec::from_iter(mode.into_iter().chain(allowed).chain(undenied)).join("\n")
+    let launches = wanted.looser_launches(now).into_iter().map(|(command, decision)| {
+        let command = command.map_or("any other command".into(), |command| format!("{command:?}"));
+        format!("launch_policy = {} for {command}", serde_json::json!(decision))
+    });
+    Vec::from_iter(mode.into_iter().chain(allowed).chain(undenied).chain(launches)).join("\n")
 }
 
 impl Server {

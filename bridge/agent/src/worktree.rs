@@ -3,29 +3,39 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::failure::Failure;
+use crate::{Result, anyhow, bail};
 
 pub struct Worktree {
+    /// If it is detached, the name of its folder.
     pub branch: String,
-    path: String,
+    pub path: String,
     /// Where the caller stood, from the top of its own worktree.
     prefix: String,
     origin: String,
     is_branch_new: bool,
 }
 
-fn git(directory: &str, arguments: &[&str]) -> Result<String, Failure> {
+fn git(directory: &str, arguments: &[&str]) -> Result<String> {
     let output = Command::new("git").args(["-C", directory]).args(arguments).output();
-    let output = output.map_err(|error| Failure::error(format!("cannot run git: {error}")))?;
+    let output = output.map_err(|error| anyhow!("cannot run git: {error}"))?;
     if !output.status.success() {
-        return Err(Failure::error(format!("git: {}", String::from_utf8_lossy(&output.stderr))));
+        bail!("git: {}", String::from_utf8_lossy(&output.stderr).trim_end());
     }
     Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned())
 }
 
 impl Worktree {
     /// Checks out `branch`, which starts at HEAD if it is new. Without one, it is the first free `AGENT-N`.
-    pub fn add(origin: &str, branch: Option<String>, agent: &str) -> Result<Self, Failure> {
+    pub fn add(origin: &str, branch: Option<String>, agent: &str) -> Result<Self> {
+        Self::create(origin, branch, agent, false)
+    }
+
+    /// Checks out HEAD on no branch, as the first free `AGENT-N`.
+    pub fn detached(origin: &str, agent: &str) -> Result<Self> {
+        Self::create(origin, None, agent, true)
+    }
+
+    fn create(origin: &str, branch: Option<String>, agent: &str, detach: bool) -> Result<Self> {
         let shared = PathBuf::from(git(origin, &["rev-parse", "--path-format=absolute", "--git-common-dir"])?);
         let repository = shared.parent().filter(|_| shared.ends_with(".git")).unwrap_or(&shared);
         let path_of = |branch: &str| format!("{}-worktrees/{}", repository.display(), branch.replace('/', "-"));
@@ -34,15 +44,17 @@ impl Worktree {
         let branch =
             branch.or_else(|| (1..).map(|number| format!("{agent}-{number}")).find(is_free)).unwrap_or_default();
         let branch = git(origin, &["check-ref-format", "--branch", &branch])?;
-        let (path, is_branch_new) = (path_of(&branch), !exists(&branch));
+        let (path, is_branch_new) = (path_of(&branch), !detach && !exists(&branch));
         // git would make the branch before it found this out.
         if Path::new(&path).exists() {
-            return Err(Failure::error(format!(
-                "{path} exists already; name another branch, or start there with --cwd"
-            )));
+            bail!("{path} exists already; name another branch, or start there with --cwd");
         }
         let prefix = git(origin, &["rev-parse", "--show-prefix"])?;
-        let place: &[&str] = if is_branch_new { &["-b", &branch, &path, "HEAD"] } else { &[&path, &branch] };
+        let place: &[&str] = match (detach, is_branch_new) {
+            (true, _) => &["--detach", &path, "HEAD"],
+            (_, true) => &["-b", &branch, &path, "HEAD"],
+            _ => &[&path, &branch],
+        };
         git(origin, &[&["worktree", "add", "--quiet"], place].concat())?;
         Ok(Self { branch, path, prefix, origin: origin.to_owned(), is_branch_new })
     }
@@ -53,10 +65,13 @@ impl Worktree {
         if Path::new(&inside).is_dir() { inside.trim_end_matches('/').to_owned() } else { self.path.clone() }
     }
 
-    /// For an agent that did not start. git refuses if that would lose any work.
-    pub fn undo(self) {
-        if git(&self.origin, &["worktree", "remove", &self.path]).is_ok() && self.is_branch_new {
+    /// For an agent that did not start. git refuses if that would lose any work. Says whether it is gone.
+    pub fn undo(self) -> bool {
+        let removal = ["-c", "status.showUntrackedFiles=normal", "worktree", "remove", &self.path];
+        let is_gone = git(&self.origin, &removal).is_ok();
+        if is_gone && self.is_branch_new {
             let _ = git(&self.origin, &["branch", "--delete", &self.branch]);
         }
+        is_gone
     }
 }

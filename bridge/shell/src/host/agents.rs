@@ -1,0 +1,101 @@
+//! The command line of a spawned agent, and the session file of a spawned pi.
+
+use std::fs::{self, DirBuilder};
+use std::hash::{BuildHasher, RandomState};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, bail, ensure};
+use serde_json::json;
+use tau_agent::Context;
+use tau_protocol::config::suggest;
+use tau_protocol::paths;
+use tau_transcript::session::Session;
+
+use super::settings::Settings;
+use crate::plan::Plan;
+use crate::request::{Origin, Spawn};
+use crate::service::transcript::answer_in;
+
+pub struct Launch {
+    pub name: String,
+    pub wants_worktree: bool,
+    command: Vec<String>,
+    prompt: Option<String>,
+    parent: Option<Session>,
+}
+
+impl Launch {
+    /// Creates nothing.
+    pub fn resolve(context: &Context, spawn: &Spawn, settings: &Settings, cwd: &Path) -> Result<Self> {
+        let name = spawn.agent.clone().unwrap_or_else(|| settings.values.default_agent.clone());
+        if let Some(file) = settings.untrusted.get(&name) {
+            bail!("{} changes the command of {name}, and the project is not trusted; `ht trust` asks the user", file.display());
+        }
+        let known = settings.commands.keys().map(String::as_str);
+        let command = settings.commands.get(&name);
+        let mut command = command.ok_or_else(|| anyhow!("there is no agent {name:?}{}", suggest(&name, known)))?.clone();
+        command[0] = paths::expand_home(&command[0]).display().to_string();
+        let exists = if command[0].contains('/') { cwd.join(&command[0]).is_file() } else { context.finds(&command[0]) };
+        ensure!(exists, "cannot run {}: not found", command[0]);
+        command.extend(settings.values.default_args.get(&name).into_iter().flatten().cloned());
+
+        let parent = (spawn.mode == Some(Origin::Fork)).then(|| {
+            ensure!(name == "pi", "spawn.mode: only pi can fork a conversation");
+            let file = context.session().file.filter(|file| file.exists());
+            Ok(Session::open(file.ok_or_else(|| anyhow!("spawn.mode: there is no saved pi conversation to fork"))?)?)
+        });
+        // An agent would take these for an option and for a file to read.
+        let as_text = |prompt: &String| if prompt.starts_with(['-', '@']) { format!(" {prompt}") } else { prompt.clone() };
+        Ok(Self {
+            wants_worktree: spawn.worktree.unwrap_or(settings.values.worktree),
+            prompt: spawn.prompt.as_ref().filter(|prompt| !prompt.trim().is_empty()).map(as_text),
+            parent: parent.transpose()?,
+            name,
+            command,
+        })
+    }
+
+    /// What the user is asked about: all of it but the place of pi's session.
+    pub fn argv(&self) -> Vec<String> {
+        self.command.iter().chain(&self.prompt).cloned().collect()
+    }
+
+    /// Completes the plan. What it creates for that is added to `created`.
+    pub fn prepare(&self, context: &Context, plan: &mut Plan, created: &mut Vec<PathBuf>) -> Result<()> {
+        plan.argv = self.command.clone();
+        let [high, low] = [0, 1].map(|seed| RandomState::new().hash_one(seed));
+        let id = format!("{high:016x}{low:016x}");
+        if self.name == "pi" && plan.is_agent_driven() {
+            let folder = crate::service::saved_path(&context.socket).with_extension("").join(&id);
+            DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
+            plan.argv.extend(["--session-dir".into(), folder.display().to_string()]);
+            created.push(folder.clone());
+            plan.transcripts = Some(folder);
+        }
+        if let Some(parent) = &self.parent {
+            let folder = plan.transcripts.as_deref().or(parent.path().parent()).unwrap_or(&plan.cwd);
+            let file = folder.join(format!("fork_{id}.jsonl"));
+            plan.known_answer = fork(parent, &id, &plan.cwd, &file)?;
+            plan.argv.extend(["--session".into(), file.display().to_string()]);
+            created.push(file);
+        }
+        plan.argv.extend(self.prompt.clone());
+        Ok(())
+    }
+}
+
+/// Copies the conversation up to its last answer, whose id it gives. `pi --fork` would copy the call that asks for this.
+fn fork(parent: &Session, id: &str, cwd: &Path, file: &Path) -> Result<Option<String>> {
+    let mut branch = parent.active_branch();
+    branch.truncate(branch.iter().rposition(|record| answer_in(record).is_some()).map_or(0, |last| last + 1));
+    let header = parent.header();
+    let timestamp = parent.records().last().map_or(&header.timestamp, |last| &last.timestamp);
+    let header = json!({
+        "type": "session", "version": header.version, "id": id, "timestamp": timestamp, "cwd": cwd,
+        "parentSession": parent.path(),
+    });
+    let entries: String = branch.iter().flat_map(|record| [record.line(), "\n"]).collect();
+    fs::write(file, format!("{header}\n{entries}"))?;
+    Ok(branch.last().map(|answer| answer.id.clone()))
+}
