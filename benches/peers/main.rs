@@ -4,6 +4,7 @@
 //! and `$TAU_BINARIES` a folder with another build of `tau` and `ht`.
 
 mod history;
+mod monitors;
 #[path = "../../tests/e2e/support/terminal/pty.rs"]
 mod pty;
 mod session;
@@ -50,6 +51,9 @@ fn main() {
         for ((row, tau), tmux) in group.rows.iter().zip(tau).zip(tmux) {
             println!("| {} | {tau:.2} | {tmux:.2} | {:.1} |", row.name, tmux / tau);
         }
+    }
+    if monitors::NAME.contains(&word) {
+        monitors::run();
     }
     if socket::NAME.contains(&word) {
         socket::run();

@@ -12,19 +12,19 @@ use crate::session::{Multiplexer, Session};
 
 pub const NAME: &str = "Through the socket";
 
-struct Connection(BufReader<UnixStream>);
+pub struct Connection(BufReader<UnixStream>);
 
-fn request(method: &str, params: Value) -> String {
+pub fn request(method: &str, params: Value) -> String {
     format!("{}\n", json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}))
 }
 
 impl Connection {
-    fn open(session: &Session) -> Self {
+    pub fn open(session: &Session) -> Self {
         Self(BufReader::new(UnixStream::connect(session.path("socket")).unwrap()))
     }
 
     /// Sends the requests together, and returns the last reply.
-    fn exchange(&mut self, requests: &str, count: usize) -> String {
+    pub fn exchange(&mut self, requests: &str, count: usize) -> String {
         self.0.get_mut().write_all(requests.as_bytes()).unwrap();
         let mut line = String::new();
         for _ in 0..count {
@@ -35,11 +35,11 @@ impl Connection {
         line
     }
 
-    fn call(&mut self, method: &str, params: Value) -> Value {
+    pub fn call(&mut self, method: &str, params: Value) -> Value {
         serde_json::from_str::<Value>(&self.exchange(&request(method, params), 1)).unwrap()["result"].take()
     }
 
-    fn spawn(&mut self, script: &str) -> Value {
+    pub fn spawn(&mut self, script: &str) -> Value {
         let size = json!({"cols": 200, "rows": 50});
         let params = json!({"argv": ["sh", "-c", script], "placement": "background", "size": size, "keep": true});
         self.call("surface.spawn", params)["id"].take()
@@ -47,13 +47,13 @@ impl Connection {
 }
 
 /// The median and the worst, in milliseconds.
-fn spread(samples: impl Iterator<Item = Duration>) -> (f64, f64) {
+pub fn spread(samples: impl Iterator<Item = Duration>) -> (f64, f64) {
     let mut samples: Vec<f64> = samples.map(|sample| sample.as_secs_f64() * 1000.0).collect();
     samples.sort_by(f64::total_cmp);
     (samples[samples.len() / 2], samples[samples.len() - 1])
 }
 
-fn report(name: &str, (median, worst): (f64, f64)) {
+pub fn report(name: &str, (median, worst): (f64, f64)) {
     println!("| {name} | {median:.2} ms, at worst {worst:.2} |");
 }
 

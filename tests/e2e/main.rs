@@ -35,6 +35,7 @@ mod remote;
 mod running;
 mod screenshots;
 mod services;
+mod shells;
 mod sidebar;
 mod soak;
 mod spawning;

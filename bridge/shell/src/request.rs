@@ -160,7 +160,9 @@ impl Action {
             Self::Attach => "sessionId mode background",
             Self::List => "",
             Self::Dismiss => "sessionId all",
-            Self::MonitorEvents => "sessionId monitorEventLimit monitorEventOffset monitorSinceEventId monitorTriggerId",
+            Self::MonitorEvents => {
+                "sessionId monitorEventLimit monitorEventOffset monitorSinceEventId monitorTriggerId"
+            }
             Self::Wait => "sessionId timeout",
         }
     }

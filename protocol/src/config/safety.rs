@@ -124,7 +124,9 @@ mod tests {
     fn the_strictest_launch_rule_wins_and_dropping_it_loosens() {
         use LaunchDecision::{Allow, Ask, Deny};
         let with = |decisions: &[LaunchDecision]| Safety {
-            launch_policy: Some(decisions.iter().map(|&decision| LaunchRule { command: "x".into(), decision }).collect()),
+            launch_policy: Some(
+                decisions.iter().map(|&decision| LaunchRule { command: "x".into(), decision }).collect(),
+            ),
             ..Safety::default()
         };
         let decide = |safety: Safety, command| LaunchDecision::of(safety.launch_policy.as_deref(), Some(command));

@@ -28,6 +28,7 @@ use tau_safety::{Decision, Mode, Safety};
 
 use crate::{Context, Registry, text};
 pub(crate) use audit::append;
+pub use policy::current as safety;
 pub use typing::Typing;
 
 /// As many as a dialog can usefully show.

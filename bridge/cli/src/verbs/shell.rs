@@ -224,7 +224,11 @@ impl Options {
             cwd: self.cwd,
             background: Some(self.background),
             timeout: self.timeout_ms,
-            hands_free: Some(HandsFree { quiet_threshold: self.quiet_ms, grace_period: self.grace_ms, ..Default::default() }),
+            hands_free: Some(HandsFree {
+                quiet_threshold: self.quiet_ms,
+                grace_period: self.grace_ms,
+                ..Default::default()
+            }),
             monitor,
             ..Request::default()
         }
@@ -234,7 +238,8 @@ impl Options {
 impl Monitoring {
     /// Each trigger goes by its pattern.
     fn monitor(self) -> Option<Monitor> {
-        let trigger = |kind| move |pattern: String| Trigger { id: pattern.clone(), kind, pattern, ..Trigger::default() };
+        let trigger =
+            |kind| move |pattern: String| Trigger { id: pattern.clone(), kind, pattern, ..Trigger::default() };
         let literals = self.literal.into_iter().map(trigger(TriggerKind::Literal));
         let monitor = Monitor {
             strategy: self.poll.map(|_| Strategy::PollDiff).or(self.watch.as_ref().map(|_| Strategy::FileWatch)),
@@ -258,7 +263,8 @@ fn failure(error: tau_agent::Error) -> Failure {
 }
 
 fn run(session: &mut Session, Shell { command }: Shell) -> Outcome {
-    let context = Context::new(Arc::new(Agent::from_environment(Host::Other, session.socket.clone())), Cancel::default());
+    let context =
+        Context::new(Arc::new(Agent::from_environment(Host::Other, session.socket.clone())), Cancel::default());
     let command = command.unwrap_or(Command::List);
     let as_model = matches!(command, Command::Call { .. });
     let focus = match &command {
@@ -304,7 +310,9 @@ fn run(session: &mut Session, Shell { command }: Shell) -> Outcome {
         Command::Background { id } => Request::of(Action::Background, id),
         Command::Attach { id, mode, .. } => Request { mode, ..Request::of(Action::Attach, id) },
         Command::Kill { id } => Request::of(Action::Kill, id),
-        Command::Dismiss { id, all } => Request { action: Action::Dismiss, session_id: id, all: Some(all), ..Default::default() },
+        Command::Dismiss { id, all } => {
+            Request { action: Action::Dismiss, session_id: id, all: Some(all), ..Default::default() }
+        }
         Command::MonitorStatus { id } => Request::of(Action::MonitorStatus, id),
         Command::MonitorEvents { id, limit, offset, since, trigger } => Request {
             monitor_event_limit: limit,

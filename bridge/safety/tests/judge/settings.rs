@@ -59,3 +59,23 @@ fn reasons_name_each_command_at_fault_as_plain_text() {
     let reasons: Vec<_> = verdict.reasons.iter().map(ToString::to_string).collect();
     assert_eq!(reasons, ["`rm -r '\\u{1b}[2J'` deletes recursively", "`sudo ls` runs with another user's privileges"]);
 }
+
+#[test]
+fn what_a_supervised_shell_would_run_is_judged() {
+    for (arguments, decision) in [
+        ("start --mode hands-free --name repl -- python3 -q", Harmless),
+        ("start --literal 'rm -rf' --poll 500 -- 'git status'", Harmless),
+        ("start --watch src --regex .", Harmless),
+        ("spawn pi 'Explain rm -rf'", Harmless),
+        ("dismiss calm-reef", Harmless),
+        ("start --mode dispatch 'cd /tmp; rm -rf x'", Ask),
+        ("start --background -- sh -c 'rm -rf x'", Ask),
+        ("start --literal x --detector 'rm -rf x' -- ls", Ask),
+        ("start --watch src --regex . --detector 'rm -rf x'", Ask),
+        ("send calm-reef ls", Ask),
+        ("call {}", Ask),
+        ("dismiss --all", Ask),
+    ] {
+        assert_eq!(check(&format!("ht shell {arguments}"), &Safety::default()).decision, decision, "{arguments}");
+    }
+}

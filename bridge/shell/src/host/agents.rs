@@ -30,13 +30,18 @@ impl Launch {
     pub fn resolve(context: &Context, spawn: &Spawn, settings: &Settings, cwd: &Path) -> Result<Self> {
         let name = spawn.agent.clone().unwrap_or_else(|| settings.values.default_agent.clone());
         if let Some(file) = settings.untrusted.get(&name) {
-            bail!("{} changes the command of {name}, and the project is not trusted; `ht trust` asks the user", file.display());
+            bail!(
+                "{} changes the command of {name}, and the project is not trusted; `ht trust` asks the user",
+                file.display()
+            );
         }
         let known = settings.commands.keys().map(String::as_str);
         let command = settings.commands.get(&name);
-        let mut command = command.ok_or_else(|| anyhow!("there is no agent {name:?}{}", suggest(&name, known)))?.clone();
+        let mut command =
+            command.ok_or_else(|| anyhow!("there is no agent {name:?}{}", suggest(&name, known)))?.clone();
         command[0] = paths::expand_home(&command[0]).display().to_string();
-        let exists = if command[0].contains('/') { cwd.join(&command[0]).is_file() } else { context.finds(&command[0]) };
+        let exists =
+            if command[0].contains('/') { cwd.join(&command[0]).is_file() } else { context.finds(&command[0]) };
         ensure!(exists, "cannot run {}: not found", command[0]);
         command.extend(settings.values.default_args.get(&name).into_iter().flatten().cloned());
 
@@ -46,7 +51,8 @@ impl Launch {
             Ok(Session::open(file.ok_or_else(|| anyhow!("spawn.mode: there is no saved pi conversation to fork"))?)?)
         });
         // An agent would take these for an option and for a file to read.
-        let as_text = |prompt: &String| if prompt.starts_with(['-', '@']) { format!(" {prompt}") } else { prompt.clone() };
+        let as_text =
+            |prompt: &String| if prompt.starts_with(['-', '@']) { format!(" {prompt}") } else { prompt.clone() };
         Ok(Self {
             wants_worktree: spawn.worktree.unwrap_or(settings.values.worktree),
             prompt: spawn.prompt.as_ref().filter(|prompt| !prompt.trim().is_empty()).map(as_text),

@@ -12,9 +12,9 @@ use crate::request::{Action, Mode, Origin, Request, Spawn};
 const USAGE: &str = "/spawn [agent] [fresh|fork] [--worktree] [\"prompt\"] [--hands-free|--dispatch]";
 
 pub fn register(registry: &mut Registry) {
-    registry.command(Command::new("spawn", "Open another agent in a floating pane", spawn).completions(|context, typed| {
-        Ok(complete(Settings::load(context)?.commands.into_keys().map(|name| (name, None)), typed))
-    }));
+    registry.command(Command::new("spawn", "Open another agent in a floating pane", spawn).completions(
+        |context, typed| Ok(complete(Settings::load(context)?.commands.into_keys().map(|name| (name, None)), typed)),
+    ));
     let sessions = |context: &Context, typed: &str| {
         Ok(complete(list(context)?.into_iter().map(|(id, about)| (id, Some(about))), typed))
     };
@@ -43,7 +43,8 @@ fn parse_spawn(line: &str) -> Result<Request> {
         };
         let quoted = line[start + quote.len_utf8()..].rsplit_once(close);
         let (prompt, rest) = quoted.ok_or_else(|| anyhow!("the prompt's quote is not closed"))?;
-        (spawn.prompt, words) = (Some(prompt.replace(&format!("\\{close}"), &close.to_string())), format!("{} {rest}", &line[..start]));
+        (spawn.prompt, words) =
+            (Some(prompt.replace(&format!("\\{close}"), &close.to_string())), format!("{} {rest}", &line[..start]));
     }
     let mut mode = None;
     for word in words.split_whitespace() {
@@ -75,7 +76,8 @@ fn list(context: &Context) -> Result<Vec<(String, String)>> {
     let reply = user(context, false).run(&Request::default())?;
     let sessions = reply.details["sessions"].as_array().into_iter().flatten();
     Ok(Vec::from_iter(sessions.map(|session| {
-        let [id, status, label] = ["sessionId", "status", "reason"].map(|key| session[key].as_str().unwrap_or_default());
+        let [id, status, label] =
+            ["sessionId", "status", "reason"].map(|key| session[key].as_str().unwrap_or_default());
         (id.to_owned(), format!("{status}, {}", one_line(label, 60)))
     })))
 }
@@ -113,11 +115,15 @@ fn a_spawn_line_is_read_in_any_order() {
     let read = |line| parse_spawn(line).map(|request| (request.spawn.unwrap(), request.mode));
     let prompt = Some("don't say \"fork\"".to_owned());
     let expected = Spawn { agent: Some("codex".into()), mode: None, worktree: Some(true), prompt };
-    for line in [r#"codex --worktree "don't say "fork"" --dispatch"#, r#"--dispatch “don't say "fork"” codex --worktree"#] {
+    for line in
+        [r#"codex --worktree "don't say "fork"" --dispatch"#, r#"--dispatch “don't say "fork"” codex --worktree"#]
+    {
         assert_eq!(read(line).unwrap(), (expected.clone(), Some(Mode::Dispatch)));
     }
     assert_eq!(read("fork").unwrap().0.mode, Some(Origin::Fork));
-    for (line, cause) in [("pi review this", "needs quotes"), ("\"open", "not closed"), ("--dispatch --hands-free", "both")] {
+    for (line, cause) in
+        [("pi review this", "needs quotes"), ("\"open", "not closed"), ("--dispatch --hands-free", "both")]
+    {
         assert!(read(line).unwrap_err().to_string().contains(cause), "{line}");
     }
 }

@@ -39,12 +39,15 @@ impl<'a> Object<'a> {
         let source = TomlFile::read_optional(file)?;
         let text = Some(source.text.trim_start_matches('\u{feff}')).filter(|text| !text.trim().is_empty());
         let members = serde_json::from_str(text.unwrap_or("{}"));
-        let members = members.map_err(|error| source.error_on(Some(error.line()), format!("not a JSON object: {error}")))?;
+        let members =
+            members.map_err(|error| source.error_on(Some(error.line()), format!("not a JSON object: {error}")))?;
         Ok(Self { file, prefix: "", members })
     }
 
     fn allow_only(&self, keys: &str) -> Result<()> {
-        let Some(key) = self.members.keys().find(|key| !keys.split(' ').any(|known| known == *key)) else { return Ok(()) };
+        let Some(key) = self.members.keys().find(|key| !keys.split(' ').any(|known| known == *key)) else {
+            return Ok(());
+        };
         bail!("{}: there is no setting `{}{key}`{}", self.file.display(), self.prefix, suggest(key, keys.split(' ')))
     }
 
@@ -72,8 +75,12 @@ pub fn pi_shell(agent: &Agent) -> Option<String> {
 
 impl Settings {
     pub fn load(agent: &Agent) -> Result<Self> {
-        let known = ["pi", "codex", "claude", "gemini", "opencode"].map(|name| (name, name)).into_iter().chain([("cursor", "agent")]);
-        let mut commands = BTreeMap::from_iter(known.map(|(name, program)| (name.to_owned(), vec![program.to_owned()])));
+        let known = ["pi", "codex", "claude", "gemini", "opencode"]
+            .map(|name| (name, name))
+            .into_iter()
+            .chain([("cursor", "agent")]);
+        let mut commands =
+            BTreeMap::from_iter(known.map(|(name, program)| (name.to_owned(), vec![program.to_owned()])));
         for (name, configured) in &agent.config.agents {
             let command = commands.entry(name.clone()).or_insert_with(|| vec![name.clone()]);
             if !configured.command.is_empty() {
@@ -110,12 +117,14 @@ impl Settings {
         let programs: BTreeMap<String, String> = spawn.get("commands")?.unwrap_or_default();
         let arguments: BTreeMap<String, Vec<String>> = spawn.get("defaultArgs")?.unwrap_or_default();
         if programs.len() + arguments.len() > 0 && !is_trusted() {
-            self.untrusted.extend(programs.into_keys().chain(arguments.into_keys()).map(|name| (name, file.file.into())));
+            self.untrusted
+                .extend(programs.into_keys().chain(arguments.into_keys()).map(|name| (name, file.file.into())));
             return Ok(());
         }
         values.default_args.extend(arguments);
         for (name, program) in programs {
-            let words = if paths::expand_home(&program).is_file() { Some(vec![program]) } else { shlex::split(&program) };
+            let words =
+                if paths::expand_home(&program).is_file() { Some(vec![program]) } else { shlex::split(&program) };
             let Some(words) = words.filter(|words| !words.is_empty()) else {
                 bail!("{}: spawn.commands.{name}: it is empty, or has a quote that is not closed", file.file.display());
             };

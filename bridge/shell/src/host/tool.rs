@@ -24,7 +24,8 @@ pub fn feature(registry: &mut Registry) {
         && Settings::load(&registry.agent).is_ok_and(|settings| settings.values.defer);
     registry.tool(Tool::new(TOOL, DESCRIPTION, run).primer(PRIMER).deferred(defers));
     if defers {
-        let description = "Makes interactive_shell available, which runs interactive programs, other agents and monitors.";
+        let description =
+            "Makes interactive_shell available, which runs interactive programs, other agents and monitors.";
         registry.tool(Tool::new("enable_interactive_shell", description, |context, NoParams {}| {
             context.pi()?.activate_tool(TOOL)?;
             Ok(Output::text("interactive_shell is available now."))

@@ -38,7 +38,8 @@ fn has_prompt(command: &str) -> bool {
         let words = Vec::from_iter(simple.split_whitespace());
         words.iter().enumerate().any(|(index, word)| {
             // Only a script or `-c` straight after it rules a prompt out.
-            let has_script = |next: &&str| *next == "-c" || *next == "-lc" || !next.starts_with(['-', '+', '<', '>', '2']);
+            let has_script =
+                |next: &&str| *next == "-c" || *next == "-lc" || !next.starts_with(['-', '+', '<', '>', '2']);
             is_in(RELAYS, word) || is_in(SHELLS, word) && !words.get(index + 1).is_some_and(has_script)
         })
     })
@@ -64,7 +65,9 @@ impl Caller<'_> {
 
 #[test]
 fn a_prompt_is_told_from_a_script() {
-    for command in ["bash", "-zsh", "/bin/sh -i", "cd x && exec bash --rcfile rc", "env A=1 $SHELL", "ssh box", "cat|sh"] {
+    for command in
+        ["bash", "-zsh", "/bin/sh -i", "cd x && exec bash --rcfile rc", "env A=1 $SHELL", "ssh box", "cat|sh"]
+    {
         assert!(has_prompt(command), "{command}");
     }
     for command in ["vim notes.sh", "python3 -q", "bash -c vim x", "sh ./install.sh", "npm run dev"] {

@@ -23,7 +23,10 @@ const SAME_SAVE: Duration = Duration::from_millis(250);
 
 pub enum News {
     /// With `is_fresh`, the lines that fired before may fire again.
-    Lines { text: String, is_fresh: bool },
+    Lines {
+        text: String,
+        is_fresh: bool,
+    },
     Failed(String),
 }
 
@@ -106,7 +109,8 @@ pub fn watch(spec: &FileWatch, report: impl Fn(News) + Send + 'static) -> Result
             return;
         }
         let names = event.paths.iter().filter(|it| it.starts_with(&path)).filter_map(|it| it.strip_prefix(&root).ok());
-        let line = |name: &Path| format!("{} {}\n", name_of(kind), name.to_string_lossy().replace(char::is_control, "?"));
+        let line =
+            |name: &Path| format!("{} {}\n", name_of(kind), name.to_string_lossy().replace(char::is_control, "?"));
         let is_fresh = burst.is_none_or(|began| began.elapsed() > SAME_SAVE);
         burst = if is_fresh { Some(Instant::now()) } else { burst };
         report(News::Lines { text: names.map(line).collect(), is_fresh });

@@ -147,7 +147,11 @@ impl Triggers {
         ensure!((1..=MAX_TRIGGERS).contains(&triggers.len()), "monitor.triggers: give from 1 to {MAX_TRIGGERS}");
         let mut armed = Vec::<Armed>::new();
         for (index, trigger) in triggers.iter().enumerate() {
-            ensure!(armed.iter().all(|other| other.id != trigger.id), "monitor.triggers: two have the id {:?}", trigger.id);
+            ensure!(
+                armed.iter().all(|other| other.id != trigger.id),
+                "monitor.triggers: two have the id {:?}",
+                trigger.id
+            );
             armed.push(Armed::new(trigger, monitor).with_context(|| format!("monitor.triggers[{index}]"))?);
         }
         Ok(Self { armed, open_line: String::new() })

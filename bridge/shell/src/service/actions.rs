@@ -81,7 +81,11 @@ impl Session {
                 timing.update_interval = new.update_interval.or(timing.update_interval);
                 timing.quiet_threshold = new.quiet_threshold.or(timing.quiet_threshold);
                 let [interval, quiet] = [self.record.plan.update_interval(), self.record.plan.quiet_threshold()];
-                format!("Session {id} has updateInterval {} and quietThreshold {}.", interval.as_millis(), quiet.as_millis())
+                format!(
+                    "Session {id} has updateInterval {} and quietThreshold {}.",
+                    interval.as_millis(),
+                    quiet.as_millis()
+                )
             }
             Action::Background => {
                 self.refuse_if_taken_over(act)?;

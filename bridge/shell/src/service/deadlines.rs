@@ -81,7 +81,11 @@ impl Session {
             return;
         }
         let text = format!("The agent in session {} has finished a turn:\n\n{}", self.record.id, answer.text);
-        self.announce(ShellNoticeKind::Settled, text, json!({"message": answer.text, "stopReason": answer.stop_reason}));
+        self.announce(
+            ShellNoticeKind::Settled,
+            text,
+            json!({"message": answer.text, "stopReason": answer.stop_reason}),
+        );
         if self.record.plan.mode == Mode::Dispatch && !self.record.is_taken_over && self.record.exit.is_none() {
             self.end(Reason::AgentSettled, "");
         }

@@ -52,7 +52,12 @@ enum Look<T> {
 }
 
 pub fn serve(service: Service) -> io::Result<()> {
-    let hub = Arc::new(Hub { link: service.link(), state: Mutex::default(), changed: Condvar::new(), ready: OnceLock::new() });
+    let hub = Arc::new(Hub {
+        link: service.link(),
+        state: Mutex::default(),
+        changed: Condvar::new(),
+        ready: OnceLock::new(),
+    });
     let [starts, acts, waits, clock, hears, reads] = std::array::from_fn(|_| hub.clone());
     service
         .method(move |start, call| starts.start(start, call).map_err(to_wire))
@@ -77,7 +82,8 @@ impl State {
     fn named(&mut self, id: &str) -> Result<&mut Session> {
         let Some(index) = self.listed().position(|session| session.record.id == id) else {
             let known = Vec::from_iter(self.listed().map(|session| session.record.id.as_str()));
-            let others = if known.is_empty() { "there are none".into() } else { format!("there are {}", known.join(", ")) };
+            let others =
+                if known.is_empty() { "there are none".into() } else { format!("there are {}", known.join(", ")) };
             return Err(RpcError::not_found(format!("there is no session {id:?}; {others}")).into());
         };
         Ok(self.sessions.iter_mut().filter(|session| !session.is_gone).nth(index).expect("it was just found"))

@@ -51,7 +51,11 @@ impl Session {
     pub fn last_notice(&self) -> ShellNotice {
         let (plan, mut text) = (&self.record.plan, self.headline());
         let details = self.details(json!({}));
-        for (member, label) in [("worktreePath", "worktree stays at"), ("transcriptPath", "transcript is"), ("snapshotPath", "last lines are in")] {
+        for (member, label) in [
+            ("worktreePath", "worktree stays at"),
+            ("transcriptPath", "transcript is"),
+            ("snapshotPath", "last lines are in"),
+        ] {
             text.extend(details[member].as_str().map(|path| format!("\nIts {label} {path}")));
         }
         text.extend(self.watch.as_ref().map(|_| format!("\n{}", self.tally())));
@@ -92,7 +96,8 @@ impl Session {
             return;
         }
         let length = output.chars().count();
-        let farewell = if length == left { "\n\nThat is all that updates may show. From now on, query it." } else { "" };
+        let farewell =
+            if length == left { "\n\nThat is all that updates may show. From now on, query it." } else { "" };
         let text = format!("{}\n\n{output}{farewell}", self.headline());
         self.announce(Kind::Update, text, json!({"output": output}));
         self.updates.spent_chars += length;

@@ -81,7 +81,8 @@ fn last_chars(text: &str, count: usize) -> &str {
 impl Session {
     /// The rendered lines, at least the last `rows` of them. Once the pane is closed, the text as it was printed.
     fn rendered(&self, rows: Option<usize>) -> String {
-        let request = ReadText { surface_id: self.surface(), lines: rows, scrollback: rows.is_none(), join: true, ansi: false };
+        let request =
+            ReadText { surface_id: self.surface(), lines: rows, scrollback: rows.is_none(), join: true, ansi: false };
         let read = self.surface().and_then(|_| self.link.call(&request).ok());
         let text = read.unwrap_or_else(|| self.reader.stream.replace("\r\n", "\n").replace('\r', "\n"));
         text.trim_end().to_owned()

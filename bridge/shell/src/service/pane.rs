@@ -27,7 +27,8 @@ impl Session {
     pub fn show(&mut self, beside: Option<SurfaceId>, focus: bool) -> Result<()> {
         let Some(id) = self.surface() else { return Ok(()) };
         if !self.record.is_shown {
-            let attach = arrange::Attach { surface_id: Some(id), placement: Placement::Float, beside, ..Default::default() };
+            let attach =
+                arrange::Attach { surface_id: Some(id), placement: Placement::Float, beside, ..Default::default() };
             self.link.call(&attach)?;
             self.record.is_shown = true;
             self.anchor();
@@ -128,7 +129,8 @@ impl Session {
     }
 
     pub fn processes(&self) -> Vec<ProcessInfo> {
-        let found = self.surface().and_then(|id| self.link.call(&GetMetadata { surface_id: Some(id), project: false }).ok());
+        let found =
+            self.surface().and_then(|id| self.link.call(&GetMetadata { surface_id: Some(id), project: false }).ok());
         found.flatten().map(|metadata| metadata.tree).unwrap_or_default()
     }
 

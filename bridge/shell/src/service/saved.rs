@@ -1,11 +1,11 @@
 //! The list of sessions on disk, from which the next process of the service takes up their panes.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::fs;
 
 use tau_agent::lock;
 use tau_protocol::methods::output::Subscribe;
@@ -69,7 +69,8 @@ impl Hub {
     fn resume(self: &Arc<Self>, session: &mut Session, lost_its_pane: bool) {
         let plan = &session.record.plan;
         // An environment may hold secrets, so it is not saved, and commands are not run without it.
-        let runs_commands = plan.monitor.as_ref().is_some_and(|it| it.detector.is_some() || it.strategy() == Strategy::PollDiff);
+        let runs_commands =
+            plan.monitor.as_ref().is_some_and(|it| it.detector.is_some() || it.strategy() == Strategy::PollDiff);
         let (shell, cwd) = (plan.shell.clone(), plan.cwd.clone());
         let runner = Runner { shell, cwd, env: BTreeMap::new(), cancel: session.cancel.clone() };
         if lost_its_pane || runs_commands {

@@ -54,7 +54,8 @@ impl State {
             });
             widget.rows.push(session.row());
             if !session.is_running() {
-                widget.actions = vec![WidgetAction { id: CLEAR.into(), label: "Dismiss ended".into(), surface_id: None }];
+                widget.actions =
+                    vec![WidgetAction { id: CLEAR.into(), label: "Dismiss ended".into(), surface_id: None }];
             }
         }
         for id in self.widgets.keys().filter(|id| !widgets.contains_key(*id)) {
@@ -73,7 +74,8 @@ impl State {
             if action == CLEAR && !session.is_running() {
                 session.dismiss();
             } else if action == ATTACH && row == Some(&session.record.id) {
-                let here = session.link.call(&workspace::Current {}).ok().and_then(|current| current?.focused_surface_id);
+                let here =
+                    session.link.call(&workspace::Current {}).ok().and_then(|current| current?.focused_surface_id);
                 let _ = session.show(here, true);
             }
         }

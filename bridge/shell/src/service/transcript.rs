@@ -66,7 +66,8 @@ impl Follower {
     pub fn look(&mut self) -> Option<Answer> {
         (self.due, self.turn) = (None, Turn::Unknown);
         // `/new` begins another file.
-        let files = self.folder.read_dir().ok()?.flatten().filter(|file| file.path().extension() == Some("jsonl".as_ref()));
+        let files =
+            self.folder.read_dir().ok()?.flatten().filter(|file| file.path().extension() == Some("jsonl".as_ref()));
         let (_, newest) = files.filter_map(|file| Some((file.metadata().ok()?.modified().ok()?, file.path()))).max()?;
         if self.path() != Some(&newest) {
             self.session = Session::open_header(newest).ok();
