@@ -104,7 +104,7 @@ impl Marker {
 }
 
 /// A random UUID.
-pub(crate) fn new_id() -> Result<String> {
+pub fn new_id() -> Result<String> {
     let (high, low) = (getrandom::u64(), getrandom::u64());
     let (high, low) = high.and_then(|high| Ok((high, low?))).map_err(|error| tau_agent::anyhow!("{error}"))?;
     let hex = format!("{high:016x}{low:016x}");

@@ -5,7 +5,7 @@
 //! is never more than a hint. They reach pi and tau through [`Host`].
 
 pub mod entries;
-mod fork;
+pub mod fork;
 mod host;
 mod launch;
 mod parent;

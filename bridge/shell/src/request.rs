@@ -257,7 +257,7 @@ impl Request {
         for hex in self.input_hex.iter().flatten() {
             let digits = hex.trim().trim_start_matches("0x").trim_start_matches("0X");
             let nibbles: Option<Vec<u32>> = digits.chars().map(|digit| digit.to_digit(16)).collect();
-            let nibbles = nibbles.filter(|nibbles| nibbles.len() == 1 || nibbles.len() % 2 == 0 && !nibbles.is_empty());
+            let nibbles = nibbles.filter(|nibbles| matches!((nibbles.len(), nibbles.len() % 2), (1, _) | (2.., 0)));
             let nibbles = nibbles.ok_or_else(|| anyhow!("inputHex: {hex:?} is no byte, like 1b; nothing was sent"))?;
             bytes.extend(nibbles.chunks(2).map(|pair| pair.iter().fold(0, |byte, nibble| byte * 16 + nibble) as u8));
         }

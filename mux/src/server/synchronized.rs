@@ -44,10 +44,8 @@ impl Server {
         let Some(workspace) = self.workspace_of(client) else { return Ok(()) };
         let (focus, followers) = (workspace.focus(), self.followers(workspace));
         let mut outcome = write(self, focus);
-        self.report_typing(focus);
         for id in followers {
             outcome = outcome.and(write(self, id));
-            self.report_typing(id);
         }
         outcome
     }

@@ -74,9 +74,10 @@ fn quiet_closes_a_dispatch_after_its_grace_and_the_output_expires() {
     let pid = tau.shell_tool(start).json()["pid"].as_u64().unwrap() as u32;
     tau.shell_shows("quiet", "working");
     tau.write(".config/tau/config.toml", "");
-    let waiting = tau.launch("ht shell --json wait quiet");
+    let mut waiting = tau.connect();
+    waiting.begin(1, "shell.wait", json!({"session_id": "quiet"}));
     tau.ht("shell configure quiet --quiet-ms 200");
-    let end = waiting.finish().json()["details"].take();
+    let end = waiting.receive()["result"][0]["details"].take();
     assert_eq!((text(&end["completionReason"]), text(&end["output"])), ("auto-close-quiet".into(), "working".into()));
     assert_eq!(tau.read(&text(&end["snapshotPath"])), "working\n");
     until_eq(|| tau.shell_ids(), ["graced"]);
@@ -109,7 +110,8 @@ fn the_user_takes_over_hands_back_and_sends_output() {
     let tau = Sandbox::new();
     tau.write(".pi/agent/interactive-shell.json", r#"{"overlayAnchor": "bottom-right"}"#);
     let terminal = tau.attach_sized(140, 30);
-    let pane = tau.pane(text(&tau.shell_json("start --name it --mode hands-free --focus -- cat")["surfaceId"]));
+    let pane = tau
+        .pane(text(&tau.shell_json("start --name it --mode hands-free --quiet-ms 600000 --focus -- cat")["surfaceId"]));
     let screen = terminal.wait_for("agent drives · ^B: ^T send, _ hide");
     assert!(screen.contains("Shells") && screen.find("agent drives").unwrap().1 > 6, "{screen:?}");
     let next = || text(&tau.shell_notices("it")[0]["text"]);

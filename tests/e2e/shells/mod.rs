@@ -47,7 +47,7 @@ impl Sandbox {
 
     #[track_caller]
     fn shell_question(&self) -> Value {
-        until(|| self.get("agent.ask_pending")["pending"][0].take(), Value::is_object)
+        until(|| self.get("agent.ask_pending")["pending"][0].clone(), Value::is_object)
     }
 
     /// Runs the command, which must ask about `body`, and answers.

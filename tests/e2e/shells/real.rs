@@ -86,17 +86,17 @@ fn pi_drives_vim_and_python_and_dispatches_another_pi() {
     hears(&model, &terminal, "(agent-settled)");
 
     parent.ht("wait --state idle,done");
-    terminal.enter("/reload");
+    terminal.slash("/reload");
     parent.wait_for("Reloaded");
     tau.ht("shell send repl 'raise SystemExit(5)' --submit");
     hears(&model, &terminal, "Session repl has exited with status 5");
 
-    terminal.enter("/spawn pi fork \"child task\" --hands-free");
+    terminal.slash("/spawn pi fork \"child task\" --hands-free");
     let fork = until(|| tau.shell_ids(), |ids| ids.len() == 4).pop().unwrap();
     hears(&model, &terminal, &format!("session {fork} has finished a turn:\n\nThe child has seen"));
     assert!(model.turns().iter().any(|turn| turn.prompt() == "child task" && turn.prompts[0] == "enable it"));
-    terminal.enter(&format!("/dismiss {fork}"));
+    terminal.slash(&format!("/dismiss {fork}"));
     until_eq(|| tau.shell_ids(), ["repl", "vim", "child"]);
-    terminal.enter("/attach child");
+    terminal.slash("/attach child");
     until(|| tau.focused(), |focused| *focused != parent);
 }

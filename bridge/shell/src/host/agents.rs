@@ -1,13 +1,12 @@
 //! The command line of a spawned agent, and the session file of a spawned pi.
 
 use std::fs::{self, DirBuilder};
-use std::hash::{BuildHasher, RandomState};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
-use serde_json::json;
 use tau_agent::Context;
+use tau_btw::fork;
 use tau_protocol::config::suggest;
 use tau_protocol::paths;
 use tau_transcript::session::Session;
@@ -70,8 +69,7 @@ impl Launch {
     /// Completes the plan. What it creates for that is added to `created`.
     pub fn prepare(&self, context: &Context, plan: &mut Plan, created: &mut Vec<PathBuf>) -> Result<()> {
         plan.argv = self.command.clone();
-        let [high, low] = [0, 1].map(|seed| RandomState::new().hash_one(seed));
-        let id = format!("{high:016x}{low:016x}");
+        let id = tau_btw::entries::new_id()?;
         if self.name == "pi" && plan.is_agent_driven() {
             let folder = crate::service::saved_path(&context.socket).with_extension("").join(&id);
             DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
@@ -80,28 +78,22 @@ impl Launch {
             plan.transcripts = Some(folder);
         }
         if let Some(parent) = &self.parent {
-            let folder = plan.transcripts.as_deref().or(parent.path().parent()).unwrap_or(&plan.cwd);
-            let file = folder.join(format!("fork_{id}.jsonl"));
-            plan.known_answer = fork(parent, &id, &plan.cwd, &file)?;
+            // `pi --fork` would also copy the unanswered call that asks for this.
+            let branch = parent.active_branch();
+            let base = fork::settled(&branch);
+            plan.known_answer = base.iter().rev().find_map(|record| answer_in(record)).map(|answer| answer.id);
+            let mut file = fork::write(parent, &id, &plan.cwd, base, Vec::new())?;
+            created.push(file.clone());
+            if let Some((folder, name)) = plan.transcripts.as_ref().zip(file.file_name()) {
+                // The two folders may be on different file systems.
+                let private = folder.join(name);
+                created.push(private.clone());
+                fs::copy(&file, &private)?;
+                fs::remove_file(std::mem::replace(&mut file, private))?;
+            }
             plan.argv.extend(["--session".into(), file.display().to_string()]);
-            created.push(file);
         }
         plan.argv.extend(self.prompt.clone());
         Ok(())
     }
-}
-
-/// Copies the conversation up to its last answer, whose id it gives. `pi --fork` would copy the call that asks for this.
-fn fork(parent: &Session, id: &str, cwd: &Path, file: &Path) -> Result<Option<String>> {
-    let mut branch = parent.active_branch();
-    branch.truncate(branch.iter().rposition(|record| answer_in(record).is_some()).map_or(0, |last| last + 1));
-    let header = parent.header();
-    let timestamp = parent.records().last().map_or(&header.timestamp, |last| &last.timestamp);
-    let header = json!({
-        "type": "session", "version": header.version, "id": id, "timestamp": timestamp, "cwd": cwd,
-        "parentSession": parent.path(),
-    });
-    let entries: String = branch.iter().flat_map(|record| [record.line(), "\n"]).collect();
-    fs::write(file, format!("{header}\n{entries}"))?;
-    Ok(branch.last().map(|answer| answer.id.clone()))
 }

@@ -37,7 +37,7 @@ struct Armed {
     threshold: Option<Threshold>,
     cooldown: Duration,
     fired_at: Option<Instant>,
-    /// It has matched the open line, and so must not match that again when it ends.
+    /// The open line has fired it, and so must not do that again when it ends.
     matched_open_line: bool,
     /// The hashes of lines that fired: the newer half, and the older.
     seen: Option<(RandomState, [HashSet<u64>; 2])>,
@@ -198,9 +198,9 @@ impl Triggers {
     pub fn match_open_line(&mut self, stays_open: bool, now: Instant, hit: &mut impl FnMut(Hit)) {
         let line = self.open_line.as_str();
         for armed in &mut self.armed {
-            let matched = armed.find(line, stays_open).filter(|_| !armed.matched_open_line);
+            let matched = armed.find(line, stays_open).filter(|_| !armed.matched_open_line && armed.fires(line, now));
             armed.matched_open_line = stays_open && (armed.matched_open_line || matched.is_some());
-            if let Some(matched) = matched.filter(|_| armed.fires(line, now)) {
+            if let Some(matched) = matched {
                 hit(Hit { trigger: &armed.id, line, matched });
             }
         }
@@ -249,6 +249,7 @@ mod tests {
     #[test]
     fn a_prompt_fires_once_and_half_a_number_does_not() {
         assert_eq!(matches(regex("Password:"), &["Password:", "", "", " ok\n"]), ["Password:"]);
+        assert_eq!(matches(regex("FAIL.*"), &["FAIL\nFAIL", "", " two\n"]), ["FAIL", "FAIL two"]);
         let threshold = json!({"captureGroup": 1, "op": "lt", "value": 50});
         let low = json!({"id": "t", "kind": "numeric", "pattern": r"p=(\d+)", "threshold": threshold});
         assert_eq!(matches(low, &["p=1", "", "20\np=50\np=70 p=9\n"]), ["p=9"]);

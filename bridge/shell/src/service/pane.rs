@@ -75,17 +75,15 @@ impl Session {
         let Some(id) = self.surface() else { return };
         let actions = self.link.call(&action::List {}).unwrap_or_default();
         let is_users = self.record.is_taken_over || self.record.plan.mode == Mode::Interactive;
-        let (mut text, mut prefix) = match () {
-            _ if !self.is_running() => (self.status(), None),
-            _ if is_users => ("you".to_owned(), None),
-            _ => ("agent drives".to_owned(), None),
-        };
+        let driver = if is_users { "you" } else { "agent drives" };
+        let mut text = if self.is_running() { driver.to_owned() } else { self.status() };
+        let mut has_prefix = false;
         let offers = [("send-output", "send"), ("background-pane", "hide"), ("return-control", "hand back")];
         for (name, label) in &offers[..if is_users && self.is_running() { 3 } else { 2 }] {
             let found = actions.iter().find(|action| action.name == *name).and_then(|action| action.keys.first());
             let Some(keys) = found.map(|keys| keys.replace("Ctrl+", "^")) else { continue };
             text += &match keys.split_once(' ') {
-                Some((_, key)) if prefix.replace(()).is_some() => format!(", {key} {label}"),
+                Some((_, key)) if std::mem::replace(&mut has_prefix, true) => format!(", {key} {label}"),
                 Some((first, key)) => format!(" · {first}: {key} {label}"),
                 None => format!(" · {keys} {label}"),
             };

@@ -10,8 +10,8 @@ mod panes;
 mod placing;
 mod session;
 mod sidebar;
-mod transcript;
 mod supervised;
+mod transcript;
 mod workspaces;
 
 use serde::{Deserialize, Serialize};

@@ -144,6 +144,7 @@ impl Server {
         }
         self.type_for(id, |server, pane| {
             server.thaw(pane);
+            server.report_typing(pane);
             server.paste_into(pane, text)
         })
     }

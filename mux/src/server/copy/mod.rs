@@ -154,7 +154,12 @@ impl Server {
         {
             return Ok(());
         }
-        self.type_for(client, |server, pane| server.press_keys(pane, [event]))
+        self.type_for(client, |server, pane| {
+            if event.kind != KeyKind::Release && !event.key.is_modifier() {
+                server.report_typing(pane);
+            }
+            server.press_keys(pane, [event])
+        })
     }
 
     /// Says whether the key was used up.
