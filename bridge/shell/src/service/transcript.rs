@@ -75,7 +75,8 @@ impl Follower {
         let session = self.session.as_mut()?;
         session.follow().ok()?;
         let is_in_turn = |record: &&Record| matches!(record.role.as_str(), "user" | "assistant" | "toolResult");
-        let answer = answer_in(session.records().iter().rfind(is_in_turn)?).filter(|_| !self.is_working);
+        let answer = answer_in(session.records().iter().rfind(is_in_turn)?);
+        let answer = answer.filter(|answer| answer.stop_reason != "error" || !self.is_working);
         self.turn = if answer.is_some() { Turn::Settled } else { Turn::InProgress };
         answer
     }
