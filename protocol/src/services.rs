@@ -15,6 +15,8 @@ use crate::{Method, SurfaceId, WorkspaceId};
 macro_rules! for_each_service {
     ($callback:ident) => {
         $callback! {
+            "chart" => tau_chart::serve,
+                BuiltIn { starts_with_server: |_| $crate::methods::chart::has_runs(), ..BuiltIn::ON_USE };
             "screenshot" => tau_screenshot::serve, BuiltIn::ON_USE;
             "shell" => tau_shell::serve, BuiltIn::ON_USE;
         }

@@ -5,6 +5,10 @@ mod attaching;
 mod bindings;
 mod bridge;
 mod btw;
+mod charts;
+#[allow(dead_code, reason = "the transcript's own tests use the rest")]
+#[path = "../../bridge/transcript/tests/transcript/chromium.rs"]
+mod chromium;
 mod clients;
 mod configuration;
 mod conventions;

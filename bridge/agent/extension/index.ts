@@ -196,7 +196,8 @@ class Bridge {
     const { child, pi, ctx } = this;
     const controller = new AbortController();
     const { env, argv } = process;
-    const root = { pi, ctx, ...scope, signal: controller.signal, set: Reflect.set, env, argv, where, pluck };
+    const load = async (path: string): Promise<unknown> => (await import(path)).default(pi);
+    const root = { pi, ctx, ...scope, signal: controller.signal, set: Reflect.set, env, argv, where, pluck, load };
     const answer = (result: Bag): void => {
       if (id === undefined || child !== this.child) return;
       this.calls.delete(id);

@@ -116,6 +116,8 @@ pub struct BridgeTools {
     pub plan: bool,
     /// `ht_browser_*`.
     pub browser: bool,
+    /// `hyperchart`, with `/hyperchart` and its skill.
+    pub chart: bool,
     /// `ht_notify`.
     pub notify: bool,
     /// `ht_screenshot`.
@@ -185,6 +187,7 @@ impl Default for BridgeTools {
             ask_user: true,
             plan: true,
             browser: true,
+            chart: true,
             notify: true,
             screenshot: true,
             run_in_split: true,

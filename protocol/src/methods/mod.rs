@@ -37,6 +37,7 @@ pub mod action;
 pub mod agent;
 pub mod arrange;
 pub mod cells;
+pub mod chart;
 pub mod client;
 pub mod config;
 pub mod events;
@@ -141,6 +142,7 @@ macro_rules! for_each_method {
             $crate::methods::widget::Widget,
             $crate::methods::widget::Remove,
             $crate::methods::widget::List,
+            $crate::methods::chart::Follow,
 
             $crate::methods::notification::Create,
             $crate::methods::notification::List,

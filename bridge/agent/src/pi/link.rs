@@ -22,6 +22,7 @@ use crate::{Cancel, Result, anyhow, lock};
 /// | `env`, `argv` | `process.env` and `process.argv` |
 /// | `update` | The running tool's `onUpdate` |
 /// | `where` | `(list, member, value)`, which filters a list before it is sent |
+/// | `load` | `(path)`, which imports another extension and registers it |
 /// | `pluck` | `(list, paths, from)`, which gives those members of each item from an index on |
 #[derive(Clone, Debug, Serialize)]
 pub struct Call {

@@ -7,6 +7,7 @@ mod arrange;
 mod ask;
 mod bridge;
 mod capture;
+mod chart;
 mod history;
 mod hosts;
 mod input;
@@ -42,6 +43,7 @@ pub const GROUPS: &[Group] = &[
     capture::GROUP,
     sidebar::GROUP,
     ask::GROUP,
+    chart::GROUP,
     project::GROUP,
     action::GROUP,
     bridge::GROUP,
