@@ -6,7 +6,6 @@ mod tool;
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use tau_agent::pi::Event;
 use tau_agent::{Context, Registry};
 
 use crate::ops::{Caller, Front};
@@ -35,13 +34,14 @@ pub fn feature(registry: &mut Registry) {
     registry.tool(tool::declare());
     registry.command(command::declare());
     registry.intercept("resources_discover", &[], |_, _| offer_skill());
-    registry.on("session_start", &["reason"], load_bundles);
+    // pi waits for this, so that the first prompt has their tools.
+    registry.intercept("session_start", &[], |context, _| load_bundles(context).map(|()| Value::Null));
     delivery::register(registry);
 }
 
-fn load_bundles(context: &Context, event: &Event) -> Result<()> {
-    // A step's pi has them on its command line, and a restarted bridge finds them loaded.
-    if context.env.contains_key("TAU_CHART_STEP") || event["reason"] == "restart" {
+fn load_bundles(context: &Context) -> Result<()> {
+    // A step's pi has them on its command line.
+    if context.env.contains_key("TAU_CHART_STEP") {
         return Ok(());
     }
     let pi = context.pi()?;
