@@ -11,12 +11,13 @@ pub fn document() -> Value {
     macro_rules! describe_all {
         ($($method:ty),*) => { [$(describe::<$method>(&mut generator)),*] };
     }
-    let methods = Vec::from(crate::for_each_method!(describe_all));
+    let mut methods = Vec::from(crate::for_each_method!(describe_all));
+    methods.extend(crate::methods::browser::describe_all(&mut generator));
     let event = generator.subschema_for::<Event>();
     json!({ "methods": methods, "event": event, "$defs": generator.take_definitions(true) })
 }
 
-fn describe<M: Method>(generator: &mut SchemaGenerator) -> Value {
+pub(crate) fn describe<M: Method>(generator: &mut SchemaGenerator) -> Value {
     json!({
         "name": M::NAME,
         "read_only": M::READ_ONLY,

@@ -17,6 +17,7 @@ macro_rules! for_each_service {
         $callback! {
             "chart" => tau_chart::serve,
                 BuiltIn { starts_with_server: |_| $crate::methods::chart::has_runs(), ..BuiltIn::ON_USE };
+            "browser" => tau_browser::serve, BuiltIn::ON_USE;
             "screenshot" => tau_screenshot::serve, BuiltIn::ON_USE;
             "shell" => tau_shell::serve, BuiltIn::ON_USE;
         }

@@ -4,6 +4,7 @@ mod agents;
 mod attaching;
 mod bindings;
 mod bridge;
+mod browser;
 mod btw;
 mod charts;
 #[allow(dead_code, reason = "the transcript's own tests use the rest")]

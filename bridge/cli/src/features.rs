@@ -2,4 +2,4 @@
 
 use tau_agent::Feature;
 
-pub const FEATURES: &[Feature] = &[tau_btw::feature, tau_chart::feature, tau_shell::feature];
+pub const FEATURES: &[Feature] = &[tau_browser::feature, tau_btw::feature, tau_chart::feature, tau_shell::feature];

@@ -33,6 +33,11 @@ fn run(mut words: Vec<OsString>) -> Outcome {
     match &*name.to_string_lossy() {
         "--host" => run_on(&words.get(position).map(|host| host.to_string_lossy()).unwrap_or_default()),
         name if let Some(host) = name.strip_prefix("--host=") => run_on(host),
+        // τ-mux's older spelling of `ht browser SUBCOMMAND`.
+        name if let Some(subcommand) = name.strip_prefix("browser-") => {
+            words.splice(position..position, ["browser".into(), subcommand.into()]);
+            run(words)
+        }
         "-h" | "--help" => output::print(help::overview()),
         "-V" | "--version" => output::print(format_args!("ht {}", tau_protocol::VERSION)),
         "help" => match words.get(position) {

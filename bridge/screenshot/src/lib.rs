@@ -1,7 +1,7 @@
 //! The screenshot service: reads styled cells from the server, and draws them as a PNG. It needs no display.
 
 mod canvas;
-mod file;
+pub mod file;
 mod paint;
 mod shapes;
 mod text;

@@ -5,6 +5,7 @@
 
 mod agents;
 mod bridge;
+mod browser;
 mod copy;
 mod file;
 mod history;
@@ -28,6 +29,7 @@ use serde_json::Value;
 
 pub use agents::{Agent, AgentRule};
 pub use bridge::{Bridge, BridgeLabel, BridgeScanner, BridgeTicker, BridgeTools, TickerFormat};
+pub use browser::Browser;
 pub use copy::{CopyKeys, Copying};
 pub use file::{FileError, TomlFile, names_in};
 pub use history::History;
@@ -59,6 +61,7 @@ pub struct Config {
     pub agents: BTreeMap<String, Agent>,
     pub bridge: Bridge,
     pub interactive_shell: InteractiveShell,
+    pub browser: Browser,
     /// Services of your own, a table each: `[plugins.NAME]`.
     #[serde(deserialize_with = "plugins::checked")]
     pub plugins: BTreeMap<String, Plugin>,

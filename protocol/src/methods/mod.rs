@@ -36,6 +36,7 @@ macro_rules! method {
 pub mod action;
 pub mod agent;
 pub mod arrange;
+pub mod browser;
 pub mod cells;
 pub mod chart;
 pub mod client;

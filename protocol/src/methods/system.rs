@@ -89,6 +89,7 @@ impl CapabilityList {
             ($($method:ty),*) => { [$(<$method as crate::Method>::NAME),*] };
         }
         let mut methods = Vec::from(crate::for_each_method!(names).map(String::from));
+        methods.extend(super::browser::NAMES.iter().map(|&name| name.to_owned()));
         methods.sort();
         Self { protocol: "hyperterm-socket".to_owned(), version: 1, methods }
     }

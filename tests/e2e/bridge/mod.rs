@@ -1,5 +1,6 @@
 //! The agent bridge, mostly through real pi on an attached screen.
 
+mod browser;
 mod gate;
 mod observe;
 mod plans;

@@ -6,6 +6,7 @@ mod args;
 mod arrange;
 mod ask;
 mod bridge;
+mod browser;
 mod capture;
 mod chart;
 mod history;
@@ -41,6 +42,7 @@ pub const GROUPS: &[Group] = &[
     shell::GROUP,
     history::GROUP,
     capture::GROUP,
+    browser::GROUP,
     sidebar::GROUP,
     ask::GROUP,
     chart::GROUP,

@@ -6,6 +6,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
+use tau_protocol::methods::browser;
 use tau_protocol::services::{CANCEL_METHOD, Cancel, Forwarded, ForwardedCall, MAX_ANSWER_BYTES, Origin};
 use tau_protocol::wire::{self, Request};
 use tau_protocol::{ErrorCode, RpcError};
@@ -66,15 +67,22 @@ fn any_error<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<
 }
 
 impl Server {
-    /// Starts a method that is not in the table.
+    /// Starts a method that is not in the table: the browser's, or a plugin's.
     pub fn forward_to_plugin(&mut self, request: &Request, call: &Call) -> Result<()> {
+        if browser::NAMES.contains(&&*request.method) {
+            return self.forward_unparsed(browser::SERVICE, request, call);
+        }
         let mut plugins = self.settings.config.plugins.iter();
         let serving = plugins.find(|(_, plugin)| plugin.methods.iter().any(|method| *method == request.method));
         let name = serving.ok_or_else(|| RpcError::unknown_method(&request.method))?.0.clone();
+        self.forward_unparsed(&name, request, call)
+    }
+
+    fn forward_unparsed(&mut self, name: &str, request: &Request, call: &Call) -> Result<()> {
         match request.params.filter(|params| params.get().starts_with('{')) {
-            Some(params) => self.forward(&name, &request.method, params, call),
+            Some(params) => self.forward(name, &request.method, params, call),
             None => {
-                request.parse_params().and_then(|Nothing {}| self.forward(&name, &request.method, &Nothing {}, call))
+                request.parse_params().and_then(|Nothing {}| self.forward(name, &request.method, &Nothing {}, call))
             }
         }
     }

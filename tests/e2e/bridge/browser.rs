@@ -1,0 +1,28 @@
+//! The `ht_browser_*` tools, called by pi.
+
+use super::{Rig, assert_has};
+use crate::support::*;
+
+#[test]
+#[ignore = "second tier"]
+fn pi_opens_a_page_sees_its_error_and_acts_on_it() {
+    let (rig, site) = (Rig::start(|_| {}), crate::browser::serve());
+    let call = |tool, arguments| {
+        let result = rig.call(tool, arguments);
+        rig.settle();
+        result
+    };
+    assert_has(&call("ht_browser_read", json!({})), "you have no browser pane");
+    assert_has(&call("ht_browser_open", json!({"url": site})), "browser:2 shows");
+    call("ht_browser_wait", json!({"text": "Order"}));
+    assert_has(&call("ht_browser_read", json!({"what": "errors"})), "missing is not defined");
+    assert_eq!(rig.tau.focused().id, "surface:1");
+
+    let snapshot = call("ht_browser_read", json!({}));
+    let button = snapshot.lines().find(|line| line.contains("button \"Big\"")).unwrap().rsplit(' ').next();
+    assert_has(&call("ht_browser_act", json!({"action": "click", "selector": button})), "Console errors: 1");
+    assert_eq!(call("ht_browser_eval", json!({"script": "out.textContent"})), "\"clicked true\"");
+    assert_has(&call("ht_browser_navigate", json!({"url": format!("{site}/next")})), "/next");
+    call("ht_browser_close", json!({}));
+    assert_eq!(rig.tau.surfaces(), ["surface:1"]);
+}
