@@ -52,6 +52,8 @@ fn an_agent_is_validated_watched_taken_over_and_steered_from_the_inspector() {
 
     let step = || tau.get("widget.list")[0]["rows"][1].take();
     until(step, |row| row["surface_id"].is_string());
+    // They would be the last rows of the sidebar, in place of the widget's three actions.
+    tau.get("notification.clear");
     terminal.prefix("B");
     terminal.send("Gkkk\r");
     terminal.wait_for("sleep 0.5");
