@@ -150,8 +150,10 @@ fn a_session_hears_its_gate_before_any_notice_and_each_once_across_a_restart() {
     assert_eq!(notices(), 0);
 
     terminal.send("\x04");
-    terminal.wait_for_no("· 67% ·");
-    tau.focused().ready().enter("pi --approve --continue");
+    // pi leaves its last picture on the screen.
+    terminal.wait_for("To resume this session");
+    tau.focused().enter("clear; pi --approve --continue");
+    terminal.wait_for_no("To resume this session");
     terminal.wait_for("· 67% ·");
     terminal.enter("Ship it");
     tau.ends(&run, "complete");
