@@ -69,11 +69,12 @@ impl Library {
         })
     }
 
-    /// Writes a new session that has these records of `parent`, and gives its path.
+    /// Writes a new session that has these records of `parent`, and gives its absolute path.
     pub fn fork(&self, parent: &Session, records: &[&Record]) -> io::Result<PathBuf> {
         let (now, header) = (SystemTime::now(), parent.header());
         let (id, timestamp) = (uuid(now)?, humantime::format_rfc3339_millis(now).to_string());
-        let folder = self.folder(Path::new(&header.cwd));
+        // pi starts in the session's directory, where a relative path would name another file.
+        let folder = std::path::absolute(self.folder(Path::new(&header.cwd)))?;
         fs::create_dir_all(&folder)?;
         let path = folder.join(format!("{}_{id}.jsonl", timestamp.replace([':', '.'], "-")));
         let mut file = BufWriter::new(File::options().write(true).create_new(true).mode(0o600).open(&path)?);

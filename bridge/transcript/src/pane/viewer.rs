@@ -162,12 +162,14 @@ impl Viewer {
     pub(super) fn fork(&mut self) -> io::Result<()> {
         let (records, session) = (self.turning_point()?, self.transcript.session());
         let mut client = Client::connect(&self.tau_socket).map_err(io::Error::other)?;
-        let path = self.library.fork(session, &records)?;
         let options = [("--agent-dir", &self.library.agent_dir), ("--session-dir", &self.library.session_dir)];
-        let mut argv = vec!["pi".to_owned(), "--session".to_owned(), path.to_string_lossy().into_owned()];
+        let mut argv = vec!["pi".to_owned()];
         for (option, folder) in options {
-            argv.extend(folder.iter().flat_map(|folder| [option.to_owned(), folder.to_string_lossy().into_owned()]));
+            let Some(folder) = folder else { continue };
+            argv.extend([option.to_owned(), std::path::absolute(folder)?.to_string_lossy().into_owned()]);
         }
+        let path = self.library.fork(session, &records)?;
+        argv.extend(["--session".to_owned(), path.to_string_lossy().into_owned()]);
         let text = |text: std::ffi::OsString| text.into_string().ok();
         let spawn = Spawn {
             argv,
@@ -190,7 +192,7 @@ impl Viewer {
         match self.transcript.agent() {
             agent if agent.running => Err(io::Error::other("Not while pi is running.")),
             agent if !agent.connected => {
-                Err(io::Error::other("A reset needs the session open in pi, after `ht setup pi`. f forks it."))
+                Err(io::Error::other("A reset needs the session open in pi, after `ht setup pi`. F forks it."))
             }
             _ => {
                 self.prompt = target.map(Prompt::Reset);

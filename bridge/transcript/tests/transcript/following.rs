@@ -134,7 +134,7 @@ fn fork_and_reset_are_off_while_they_could_do_harm() {
         assert!(pane.press(key).is_none());
         pane.shows(&[why]);
     };
-    refuses(&mut pane, "R", "needs the session open in pi");
+    refuses(&mut pane, "R", "needs the session open in pi, after `ht setup pi`. F forks it.");
     pane.viewer.catch_up(vec![state(true)]);
     refuses(&mut pane, "R", "Not while pi is running");
     pane.viewer.catch_up(vec![start(), delta("x")]);
@@ -162,4 +162,16 @@ fn a_fork_takes_the_results_of_the_reply_and_leaves_its_parent_alone() {
     assert_eq!(each(&fork["entries"], "counts"), json!([null, null, {"done": 2}]));
     assert_eq!(fork["parentSession"], json!(log.path));
     assert_eq!(std::fs::read(&log.path).unwrap(), before);
+}
+
+#[test]
+fn a_fork_into_a_relative_folder_is_found_from_the_sessions_directory() {
+    let mut log = Log::new();
+    log.user("one");
+    let to_root = "../".repeat(std::env::current_dir().unwrap().components().count() - 1);
+    let relative = std::path::Path::new(&to_root).join(log.home.path().strip_prefix("/").unwrap());
+    let library = tau_transcript::library::Library { session_dir: Some(relative), ..log.library() };
+    let transcript = log.open();
+    let path = library.fork(transcript.session(), &transcript.session().active_branch()).unwrap();
+    assert!(path.is_absolute() && path.is_file(), "{path:?}");
 }
