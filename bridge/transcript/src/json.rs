@@ -1,20 +1,19 @@
 //! `ht transcript json`, and JSON that is safe in a terminal and inside a page's script element.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use serde::Serialize;
-use serde_json::ser::Formatter;
 
 use crate::Transcript;
 use crate::entry::{Entry, Problems, Research, Usage};
 use crate::transcript::Branch;
 
-struct Inert;
+/// Escapes `</script`, `<!--` and the controls U+0080 to U+009F, which JSON leaves as they are.
+struct Inert<W>(W);
 
-impl Formatter for Inert {
-    /// JSON leaves `</script`, `<!--` and the controls U+0080 to U+009F as they are.
-    fn write_string_fragment<W: ?Sized + Write>(&mut self, writer: &mut W, fragment: &str) -> io::Result<()> {
-        let (bytes, mut written) = (fragment.as_bytes(), 0);
+impl<W: Write> Write for Inert<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let (writer, mut written) = (&mut self.0, 0);
         for at in memchr::memchr2_iter(b'<', 0xc2, bytes) {
             let (code, length) = match (bytes[at], bytes.get(at + 1)) {
                 (b'<', Some(b'!')) => (b'<', 1),
@@ -26,12 +25,20 @@ impl Formatter for Inert {
             write!(writer, "\\u{code:04x}")?;
             written = at + length;
         }
-        writer.write_all(&bytes[written..])
+        writer.write_all(&bytes[written..]).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
     }
 }
 
 pub(crate) fn write_inert(output: impl Write, value: &impl Serialize) -> io::Result<()> {
-    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(output, Inert))?)
+    // One search of a buffer is cheaper than one for each line of a text. Nothing that is searched for gets divided:
+    // serde writes all between two escapes at once, and the buffer passes on only whole writes.
+    let mut buffer = BufWriter::new(Inert(output));
+    serde_json::to_writer(&mut buffer, value)?;
+    buffer.into_inner().map(drop).map_err(io::IntoInnerError::into_error)
 }
 
 #[derive(Serialize)]

@@ -61,9 +61,7 @@ fn write_update(transcript: &Transcript, changed: &[usize], output: &mut impl Wr
         }
         io::Result::Ok(json)
     };
-    for batch in changed.chunks(2048) {
-        parallel::in_parts(batch, rows).into_iter().try_for_each(|json| output.write_all(&json?))?;
-    }
+    parallel::in_parts(changed, rows, |json| output.write_all(&json?))?;
     output.write_all(b"]}")
 }
 

@@ -75,14 +75,15 @@ impl Projection {
     /// Takes the next records of the branch.
     pub fn extend(&mut self, records: &[&Record]) {
         self.entries.retract_stream();
-        // In batches, so that the decoded records of a long session are never all held at once.
-        for batch in records.chunks(8192) {
-            for (record, fields) in batch.iter().zip(parallel::map(batch, |record| record.parse::<Fields>())) {
+        parallel::for_each(
+            records,
+            |record| (*record, record.parse::<Fields>()),
+            |(record, fields)| {
                 if fields.ok().and_then(|fields| self.record(record, fields)).is_none() {
                     self.problems.unknown_entries += 1;
                 }
-            }
-        }
+            },
+        );
     }
 
     /// `None` if the record is of no known kind.

@@ -16,7 +16,7 @@ mod record;
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read};
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -148,15 +148,17 @@ impl Session {
     /// `None` if the file no longer starts with what was read from it.
     fn read_appended(&self, limit: u64) -> Result<Option<Vec<u8>>, Error> {
         let read = || {
-            let mut file = File::open(&self.path)?;
+            let file = File::open(&self.path)?;
             let (metadata, mut seam) = (file.metadata()?, vec![0; self.seam.len()]);
             let has_seam = file.read_exact_at(&mut seam, self.offset - self.seam.len() as u64).is_ok();
             if !has_seam || seam != self.seam || metadata.ino() != self.inode {
                 return Ok(None);
             }
-            let mut bytes = Vec::with_capacity(metadata.len().saturating_sub(self.offset).min(limit) as usize);
-            file.seek(SeekFrom::Start(self.offset))?;
-            file.take(limit).read_to_end(&mut bytes).map(|_| Some(bytes))
+            let length = metadata.len().saturating_sub(self.offset).min(limit) as usize;
+            match parallel::read(&file, self.offset, length) {
+                Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Ok(None),
+                bytes => bytes.map(Some),
+            }
         };
         read().map_err(|error| Error::Unreadable(self.path.clone(), error))
     }
@@ -180,7 +182,7 @@ impl Session {
             lines.extend((!line.is_empty()).then(|| end - line.len()..end - line.len() + line.trim_ascii_end().len()));
             start = end + 1;
         }
-        parallel::map(&lines, |line| Record::decode(&chunk, line.clone())).for_each(|record| self.add(record));
+        parallel::for_each(&lines, |line| Record::decode(&chunk, line.clone()), |record| self.add(record));
     }
 
     fn add(&mut self, record: Option<Record>) {

@@ -185,3 +185,24 @@ fn a_served_page_follows_the_session(browser: &mut Chromium) {
     browser.open(&format!("{url}?child={}", home.join("child.jsonl").display()));
     browser.wait("$('#rows').innerText.includes(\"the child's prompt\")");
 }
+
+#[test]
+fn a_long_session_is_exported_whole_in_order_and_inert() {
+    let mut log = Log::new();
+    // Of many lengths, so that the markup meets the end of a buffer at every place.
+    let command = |number: usize| format!("{number}{}", "\n</script><!--\u{9b}".repeat(number % 500));
+    for number in 0..1100 {
+        log.message(json!({"role": "bashExecution", "command": "x", "output": command(number), "exitCode": 0}));
+    }
+    let (transcript, mut page) = (log.open(), Vec::new());
+    tau_transcript::page::export(&transcript, &mut page).unwrap();
+    let page = String::from_utf8(page).unwrap();
+    let data = page.split_once("id=\"data\">").unwrap().1.split_once("</script").unwrap().0;
+    assert!(!data.contains("<!--") && !data.contains('\u{9b}'));
+    let data: Value = serde_json::from_str(data).unwrap();
+    let calls = &data["update"]["rows"].as_array().unwrap()[1..];
+    assert!(calls.iter().map(|row| row["blocks"][1]["text"].as_str().unwrap()).eq((0..1100).map(command)));
+
+    let mut full_disk = vec![0_u8; 1 << 20];
+    assert!(tau_transcript::page::export(&transcript, &mut full_disk[..]).is_err());
+}
