@@ -23,6 +23,8 @@ const STOP_PATIENCE_MS = 2_000;
 const MAX_RESTARTS = 10;
 
 type Bag = Record<string, unknown>;
+/** A hook's place in the manifest, or the name of a tool or command. */
+type Key = number | string;
 type Scope = { ctx?: ExtensionContext; event?: unknown; update?: unknown };
 type Call = { path: string; args: unknown[] | null; links: [(string | number)[], Call][] };
 type Renderer = { customType: string; title: string; collapsedLines: number };
@@ -112,7 +114,7 @@ class Bridge {
     this.send({ kind: "event", name, data: this.pick(this.manifest?.events[name] ?? [], event, ctx) });
   }
 
-  async request(target: string, index: number, data: unknown, scope: Scope, signal?: AbortSignal): Promise<unknown> {
+  async request(target: string, index: Key, data: unknown, scope: Scope, signal?: AbortSignal): Promise<unknown> {
     if (!this.child && !this.stopped) this.spawn();
     if (!this.child) throw new Error("tau's bridge has stopped");
     const id = ++this.lastId;
@@ -250,25 +252,25 @@ function register(pi: ExtensionAPI, bridge: Bridge, manifest: Manifest): void {
     });
   });
   pi.on("session_shutdown", () => bridge.stop());
-  manifest.tools.forEach((tool, index) => {
+  for (const tool of manifest.tools) {
     pi.registerTool({
       ...tool,
       execute: async (_, params, signal, update, ctx) =>
-        (await bridge.request("tool", index, params, { ctx, update }, signal)) as AgentToolResult<unknown>,
+        (await bridge.request("tool", tool.name, params, { ctx, update }, signal)) as AgentToolResult<unknown>,
     });
-  });
-  manifest.commands.forEach(({ name, description }, index) => {
+  }
+  for (const { name, description } of manifest.commands) {
     pi.registerCommand(name, {
       description,
       handler: async (line, ctx) => {
-        await bridge.request("command", index, line, { ctx }).catch((why) => ctx.ui.notify(describe(why), "error"));
+        await bridge.request("command", name, line, { ctx }).catch((why) => ctx.ui.notify(describe(why), "error"));
       },
       getArgumentCompletions: async (typed) => {
-        const items = (await bridge.request("completion", index, typed, {}).catch(() => [])) as AutocompleteItem[];
+        const items = (await bridge.request("completion", name, typed, {}).catch(() => [])) as AutocompleteItem[];
         return items.length > 0 ? items : null;
       },
     });
-  });
+  }
   for (const renderer of manifest.renderers) pi.registerMessageRenderer(renderer.customType, render(renderer));
 }
 

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use tau_agent::Result;
 use tau_protocol::methods::agent::{self, AgentInfo, AgentState};
 use tau_protocol::methods::surface;
-use tau_protocol::{Client, SurfaceId, paths};
+use tau_protocol::{Client, ClientError, SurfaceId, paths};
 
 use crate::process;
 
@@ -57,7 +57,11 @@ pub fn find(socket: &Path, session: &str) -> Whereabouts {
         Some(_) => Whereabouts::Unknown,
         None => match connect(socket).and_then(|mut client| served_panes(&mut client, &seats)) {
             Ok(panes) if panes.iter().any(|pane| is_free(pane, &seats, session)) => Whereabouts::Unknown,
-            _ => Whereabouts::Outside,
+            Ok(_) => Whereabouts::Outside,
+            // With no server to ask, the session may be a new one of any Codex that still runs in a pane.
+            Err(_) if seats.iter().any(|seat| seat.turn.is_some() && process::exists(seat.pid)) => Whereabouts::Unknown,
+            Err(error) if matches!(error.downcast_ref(), Some(ClientError::NoServer(_))) => Whereabouts::Outside,
+            Err(_) => Whereabouts::Unknown,
         },
     }
 }
@@ -65,7 +69,11 @@ pub fn find(socket: &Path, session: &str) -> Whereabouts {
 /// Seats a session that has just been prompted. It may have been resumed in another pane, or outside tau.
 pub fn claim(socket: &Path, session: &str, cwd: &Path, prompt: &str) -> Result<()> {
     let Ok(mut client) = connect(socket) else {
-        return if file(socket).exists() { update(socket, session, |_| Ok(Some(None))).map(drop) } else { Ok(()) };
+        // Panes outlive a socket that is deleted, and without its seat a session would not be gated.
+        let keep = |seats: &[Seat]| {
+            Ok(Some(seats.iter().find(|seat| seat.session == session && process::exists(seat.pid)).cloned()))
+        };
+        return if file(socket).exists() { update(socket, session, keep).map(drop) } else { Ok(()) };
     };
     let began = Instant::now();
     let mut choose = |seats: &[Seat]| {

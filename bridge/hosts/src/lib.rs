@@ -12,6 +12,7 @@ pub mod hook;
 pub mod mcp;
 mod process;
 pub mod setup;
+mod surrogates;
 
 pub use tau_agent::Host;
 

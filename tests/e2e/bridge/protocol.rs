@@ -105,3 +105,17 @@ fn a_question_goes_with_its_agent() {
     drop(pi);
     until_eq(pending, [""; 0]);
 }
+
+#[test]
+fn a_bridge_with_other_switches_never_runs_another_tool() {
+    let tau = Sandbox::started();
+    let mut pi = Extension::start(&tau, "PI_HT_BRIDGE_TOOL_PLAN=0");
+    let mut call = |name: &str, data: Value| {
+        let request = json!({"kind": "request", "id": 1, "target": "tool", "index": name, "data": data});
+        writeln!(pi.child.stdin.as_mut().unwrap(), "{request}").unwrap();
+        pi.lines.next().unwrap().unwrap()
+    };
+    assert_has(&call("ht_plan_complete", json!({})), "switched off");
+    call("ht_notify", json!({"title": "By name", "body": "b"}));
+    assert_eq!(column(&tau.get("sidebar.get")["notifications"], "title"), ["By name"]);
+}

@@ -204,3 +204,46 @@ fn a_reboot_resumes_with_the_options_and_without_the_prompt() {
     tau.start();
     agent.pane.wait_for_line("<--resume><s-1><--model><a b>");
 }
+
+#[test]
+fn an_odd_shell_call_is_judged_or_asked_about() {
+    let tau = Sandbox::new();
+    let hook = |tool: &str, input: &str| {
+        tau.write(
+            "event",
+            format!(r#"{{"hook_event_name": "PreToolUse", "tool_name": "{tool}", "tool_input": {input}}}"#),
+        );
+        tau.sh("HT_SURFACE=surface:1 ht hook claude <event")
+    };
+    for input in [r#"{"cmd": "rm -r x"}"#, r#""rm -r x""#, r#"{"command": ["rm", ["-r"], "x"]}"#, "null"] {
+        is_denied(&hook("Bash", input).json()["hookSpecificOutput"], "cannot find the command");
+    }
+    is_denied(&hook("Bash", r#"{"command": "rm -r \ud83d"}"#).json()["hookSpecificOutput"], "deletes recursively");
+    assert_eq!(hook("Bash", r#"{"command": "echo \ud83d"}"#).ok(), "");
+    assert_eq!(hook("Monitor", r#"{"ws": {}}"#).ok(), "");
+}
+
+#[test]
+fn sessions_of_codexs_daemon_are_gated_without_a_server_while_their_pane_lives() {
+    let tau = Sandbox::started();
+    let file = tau.state_dir().join("codex-sessions.json");
+    tau.stop();
+    tau.script("codex", "ht hook codex <event; exit");
+    let hook = |name: &str, session: &str| {
+        let mut event = bash("rm -rf build");
+        (event["hook_event_name"], event["session_id"]) = (name.into(), session.into());
+        tau.write("event", event.to_string());
+        tau.run("codex app-server --listen unix://").ok()
+    };
+    let seat = |pid: u32| {
+        let seats = json!([{"session": "seated", "surface": "surface:1", "pid": pid, "turn": 1}]);
+        std::fs::write(&file, seats.to_string()).unwrap();
+    };
+    for (pid, is_gated) in [(std::process::id(), true), (u32::MAX, false)] {
+        seat(pid);
+        for session in ["seated", "new"] {
+            hook("UserPromptSubmit", session);
+            assert_eq!(hook("PreToolUse", session).contains("deny"), is_gated, "{session} {pid}");
+        }
+    }
+}

@@ -11,7 +11,9 @@ const CONFIG: &str =
     "# mine\nmodel   = 'm1' # why\n\n[mcp_servers.other]\ncommand = \"x\"\n\n[tui]\nkey = 'sk-secret'\n# the end\n";
 
 /// Each agent, with a file that its user has.
-const FILES: [(&str, &str, &str); 4] = [
+const FILES: [(&str, &str, &str); 5] = [
+    // Claude Code cuts strings within an emoji.
+    ("claude", ".claude.json", "{\n  \"cut\": [\"\\ud83d\", \"\\ude00\\ud83d\\ude00\", \"\\\\ud83d\"]\n}\n"),
     ("claude", ".claude/settings.json", SETTINGS),
     (
         "claude",

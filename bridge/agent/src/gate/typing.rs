@@ -32,7 +32,7 @@ impl Typing {
         let (after, Submitted { script, edited }) = self.after(text, keys);
         if edited && super::is_on(context) {
             let command = if script.trim().is_empty() { "(the line that the pane shows)".into() } else { script };
-            let reason = "editing keys may have changed the line, so look at the pane";
+            let reason = "editing keys or the shell's history may have changed the line, so look at the pane";
             check(context, Request { command, rememberable: false, ..request }.ask_because(reason))?;
         } else if !script.trim().is_empty() {
             check(context, Request { command: script, ..request })?;
@@ -47,14 +47,14 @@ impl Typing {
                 '\r' | '\n' if typing.line.ends_with('\\') => {
                     // Whether that continues the line depends on quoting, so it is judged now and again when whole.
                     submitted.script += &format!("{}\n", typing.line.trim_end_matches('\\'));
-                    submitted.edited |= typing.edited;
+                    submitted.edited |= typing.edited || recalls_history(&typing.line);
                     typing.line.push('\n');
                 }
                 '\x04' if typing == Self::default() => {}
                 // Besides Enter, Ctrl+D, Ctrl+O and Ctrl+X Ctrl+E can each run a line.
                 '\r' | '\n' | '\x04' | '\x0f' | '\x18' => {
                     submitted.script += &format!("{}\n", typing.line);
-                    submitted.edited |= typing.edited || character == '\x18';
+                    submitted.edited |= typing.edited || character == '\x18' || recalls_history(&typing.line);
                     typing = Self { line: String::new(), edited: !matches!(character, '\r' | '\n') };
                 }
                 '\x03' => typing = Self::default(),
@@ -65,6 +65,14 @@ impl Typing {
         submitted.script.pop();
         (typing, submitted)
     }
+}
+
+/// Whether an interactive shell may put an earlier command in its place, as for `!rm`, `^old^new` and `fc -s`.
+fn recalls_history(line: &str) -> bool {
+    let mut words = line.split(|c: char| c.is_whitespace() || ";&|".contains(c));
+    let is_event =
+        |word: &str| word.strip_prefix('!').is_some_and(|rest| rest.starts_with(|c: char| !"=(".contains(c)));
+    line.starts_with('^') || words.any(|word| word == "fc" || is_event(word))
 }
 
 /// What a named key types. Escape stands for all that type no one character.
@@ -101,6 +109,16 @@ mod tests {
         }
         assert_eq!(submits(&[("ls\nrm -r x\rpw", "")]), ("ls\nrm -r x".into(), false));
         assert_eq!(submits(&[("rm \\", "enter"), ("-r x", "enter")]), ("rm \\\n-r x".into(), false));
+    }
+
+    #[test]
+    fn a_line_from_the_shells_history_is_unknown() {
+        for line in ["!rm", "!!", "cd a;!-2", "time !42", "^echo^rm", "fc -s rm"] {
+            assert!(submits(&[(line, "enter")]).1, "{line}");
+        }
+        for line in ["echo hi!", "! grep a b", "[ a != b ]", "wait $!", "grep ^a b"] {
+            assert!(!submits(&[(line, "enter")]).1, "{line}");
+        }
     }
 
     #[test]

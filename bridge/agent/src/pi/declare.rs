@@ -56,7 +56,7 @@ impl Hook {
 
 #[derive(Serialize)]
 pub struct Command {
-    name: &'static str,
+    pub(super) name: &'static str,
     description: &'static str,
     #[serde(skip)]
     pub(super) handler: Handler<str, ()>,

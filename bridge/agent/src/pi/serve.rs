@@ -23,7 +23,7 @@ const ACTIVE_TOOLS: &str = "pi.getActiveTools()";
 #[serde(tag = "kind", rename_all = "lowercase")]
 enum Message {
     Event { name: String, data: Event },
-    Request { id: u64, target: Target, index: usize, data: Value },
+    Request { id: u64, target: Target, index: Key, data: Value },
     Cancel { id: u64 },
     Result { id: u64, value: Option<Value>, error: Option<String> },
 }
@@ -36,6 +36,24 @@ enum Target {
     Command,
     Completion,
     Shutdown,
+}
+
+/// Tools and commands go by name, since a restarted bridge may have other ones than those that pi was told of.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Key {
+    Place(usize),
+    Name(String),
+}
+
+impl Key {
+    fn find<'a, T>(&self, list: &'a [T], name_of: fn(&T) -> &str) -> Result<&'a T> {
+        let found = match self {
+            Self::Place(place) => list.get(*place),
+            Self::Name(name) => list.iter().find(|item| name_of(item) == name),
+        };
+        found.ok_or_else(|| anyhow!("this has been switched off since pi started"))
+    }
 }
 
 enum Queued {
@@ -163,14 +181,15 @@ impl Bridge {
         }
     }
 
-    fn run(&self, context: &Context, target: Target, index: usize, data: Value) -> Result<Value> {
+    fn run(&self, context: &Context, target: Target, key: Key, data: Value) -> Result<Value> {
         let Registry { tools, commands, hooks, .. } = &self.registry;
         let typed = data.as_str().unwrap_or_default();
+        let command = || key.find(commands, |command| command.name);
         Ok(match target {
-            Target::Tool => json!(tools[index].call(context, data)),
-            Target::Hook => (hooks[index].handler)(context, &Event::deserialize(data)?)?,
-            Target::Command => json!((commands[index].handler)(context, typed.trim())?),
-            Target::Completion => json!((commands[index].completer)(context, typed)?),
+            Target::Tool => json!(key.find(tools, |tool| tool.name)?.call(context, data)),
+            Target::Hook => (key.find(hooks, |hook| hook.event)?.handler)(context, &Event::deserialize(data)?)?,
+            Target::Command => json!((command()?.handler)(context, typed.trim())?),
+            Target::Completion => json!((command()?.completer)(context, typed)?),
             Target::Shutdown => Value::Null,
         })
     }

@@ -63,11 +63,17 @@ impl Event {
         given.or_else(|| std::env::current_dir().ok()).unwrap_or_default()
     }
 
+    /// Whether the call runs a command, even one that cannot be read. Monitor may watch a socket instead.
+    pub fn is_shell_call(&self) -> bool {
+        SHELLS.contains(&self.tool_name.as_str())
+            && (self.tool_name != "Monitor" || !self.tool_input["command"].is_null())
+    }
+
     /// The line that a shell tool would run.
     pub fn command(&self) -> Option<String> {
-        match self.tool_input.get("command").filter(|_| SHELLS.contains(&self.tool_name.as_str()))? {
+        match self.tool_input.get("command")? {
             Value::String(line) => Some(line.clone()),
-            Value::Array(words) => shlex::try_join(words.iter().filter_map(Value::as_str)).ok(),
+            Value::Array(words) => shlex::try_join(words.iter().map(Value::as_str).collect::<Option<Vec<_>>>()?).ok(),
             _ => None,
         }
     }

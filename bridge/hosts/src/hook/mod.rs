@@ -20,7 +20,7 @@ use tau_agent::{Cancel, Context, Host, Result, Session, anyhow};
 
 use crate::caller::Caller;
 use crate::process::Process;
-use crate::{AGENT_TIMEOUT_SECONDS, daemon};
+use crate::{AGENT_TIMEOUT_SECONDS, daemon, surrogates};
 use event::{Event, Name};
 use status::Status;
 
@@ -33,8 +33,9 @@ const WINDING_UP: Duration = Duration::from_millis(500);
 
 /// Handles the event in `input`, and gives what to print, within `deadline` whatever the server does.
 pub fn answer(host: Host, socket: PathBuf, input: &[u8], deadline: Duration) -> Result<Option<Value>> {
-    let event: Event = serde_json::from_slice(input).map_err(|error| anyhow!("this is no hook event: {error}"))?;
-    let is_gated = event.name == Name::PreToolUse && event.command().is_some();
+    let input = surrogates::replace_lone(&String::from_utf8_lossy(input), |_| char::REPLACEMENT_CHARACTER.into());
+    let event: Event = serde_json::from_str(&input).map_err(|error| anyhow!("this is no hook event: {error}"))?;
+    let is_gated = event.name == Name::PreToolUse && event.is_shell_call();
     let limit = if is_gated || event.name == Name::PermissionRequest { deadline } else { deadline.min(PATIENCE) };
     let due = Instant::now() + limit.saturating_sub(WINDING_UP);
     let (sender, answered) = mpsc::channel();
@@ -74,11 +75,19 @@ fn handle(host: Host, socket: &Path, event: &Event, due: Instant) -> Option<Valu
 }
 
 fn check(context: &Context, event: &Event, status: Option<&Status>, left: Duration) -> Option<Value> {
-    let command = event.command()?;
+    if !event.is_shell_call() {
+        return None;
+    }
+    let line = event.command();
+    let doubt = match line {
+        None => Some("tau cannot find the command in this call"),
+        Some(_) => (event.tool_name == "PowerShell").then_some("tau cannot judge PowerShell"),
+    };
+    let command = line.unwrap_or_else(|| event.tool_input.to_string());
     let waiting = || status.into_iter().for_each(|status| status.wait_for_user(&command));
     let mut request = Request::line(&event.tool_name, &command).timeout(left).before_asking(&waiting);
-    if event.tool_name == "PowerShell" && gate::is_on(context) {
-        request = request.ask_because("tau cannot judge PowerShell");
+    if let Some(doubt) = doubt.filter(|_| gate::is_on(context)) {
+        request = request.ask_because(doubt);
     }
     let outcome = gate::check(context, request);
     if let Some(status) = status {

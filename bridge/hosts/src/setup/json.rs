@@ -8,6 +8,10 @@ use serde_json::Value;
 use tau_agent::{Result, anyhow, ensure};
 
 use super::Plan;
+use crate::surrogates;
+
+/// Stands for the backslash of an escape that the parser refuses. Unicode keeps it for such use within a program.
+const MASK: &str = "\u{fdd0}";
 
 const SYNTAX: ParseOptions = ParseOptions {
     allow_comments: true,
@@ -31,12 +35,15 @@ impl Plan {
     ) -> Result<Value> {
         let (mut settings, mut is_plain) = (Value::Null, true);
         self.edit(path.clone(), |text, changes| {
-            let root = parse(text)?;
+            let can_mask = !text.contains(MASK);
+            let mask = |escape: &str| if can_mask { escape.replace('\\', MASK) } else { escape.to_owned() };
+            let root = parse(&surrogates::replace_lone(text, mask))?;
             let object = root.object_value_or_create().ok_or_else(|| anyhow!("it does not hold an object"))?;
             settings = object.to_serde_value().unwrap_or_default();
             change(&object, changes)?;
             let after = root.to_string();
             is_plain = serde_json::from_str::<serde::de::IgnoredAny>(&after).is_ok();
+            let after = if can_mask { after.replace(MASK, "\\") } else { after };
             Ok(if after.split_whitespace().collect::<String>() == "{}" { String::new() } else { after })
         })?;
         if !is_plain {
