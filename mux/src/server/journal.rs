@@ -111,9 +111,9 @@ impl Journal {
         sections.filter_map(|(_, json)| json.as_deref()).map(|json| serde_json::from_str(json.get())).collect()
     }
 
-    /// Starts from nothing at the next commit.
-    pub fn forget_all(&mut self) {
-        self.committed.clear();
+    /// Starts from this one section at the next commit.
+    pub fn forget_all_but(&mut self, kept: &str) {
+        self.committed.retain(|name, _| name == kept);
     }
 
     pub fn commit(&mut self) {

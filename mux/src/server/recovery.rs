@@ -82,7 +82,8 @@ impl Server {
 
     fn load_journal(&mut self) -> Result<()> {
         if self.estate.failures >= FAILURES_BEFORE_BLANK_LAYOUT {
-            self.journal.forget_all();
+            // Or crashing the server would apply a loosening that nobody approved.
+            self.journal.forget_all_but(super::settings::SAFETY);
             self.report_trouble("layout", Tone::Error, "the server kept failing, so each pane now has a workspace");
         }
         self.model = self.journal.load(MODEL).context("cannot read the layout")?;

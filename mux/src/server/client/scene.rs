@@ -98,8 +98,8 @@ impl Scene {
             add(&mut layers, sprites);
         }
         let cursor = cursor.filter(|at| {
-            let over = self.borders.view.arrangement.float_at(Position::new(at.col, at.row));
-            over.is_none_or(|float| Some(float.surface) == self.focus)
+            let top = layers.iter().rfind(|layer| layer.area.contains(Position::new(at.col, at.row)));
+            top.map(|layer| SurfaceId(layer.key)) == self.focus
         });
         let typing = self.overlay_cursor.map(|at| Cursor { col: at.x, row: at.y, shape: TYPING_CURSOR });
         (layers, if self.has_overlay { typing } else { cursor })

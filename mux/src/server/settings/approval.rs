@@ -9,7 +9,7 @@ use crate::server::Server;
 use crate::server::journal::Recorded;
 
 /// The journal's section for [`Approval::in_force`].
-const SAFETY: &str = "safety";
+pub const SAFETY: &str = "safety";
 
 #[derive(Default)]
 pub struct Approval {
