@@ -204,6 +204,20 @@ fn a_pane_whose_directory_is_gone_opens_nearby() {
     assert_eq!(pane.ready().info()["cwd"], tau.path("project"));
 }
 
+/// The file is as a release wrote it, and never changes.
+#[test]
+fn a_state_file_of_format_1_opens() {
+    let tau = Sandbox::started();
+    let path = tau.state_dir().join("state.json");
+    tau.stop();
+    fs::write(path, include_str!("stored/state-1.json")).unwrap();
+    tau.start();
+    assert_eq!(column(&tau.get("workspace.list"), "name"), ["api", "notes"]);
+    assert_eq!(tau.surfaces(), numbered("surface:", 5));
+    assert_eq!(tau.pane("surface:3").info()["title"], "logs");
+    tau.pane("surface:4").wait_for("cat -v");
+}
+
 #[test]
 fn a_state_file_that_cannot_be_used_is_kept_aside_and_reported() {
     let tau = Sandbox::started();

@@ -12,6 +12,7 @@ mod recordings;
 mod reports;
 mod resizing;
 mod scrollback;
+mod stored;
 mod streams;
 mod strings;
 mod term;
