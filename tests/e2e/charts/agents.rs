@@ -52,10 +52,10 @@ fn an_agent_is_validated_watched_taken_over_and_steered_from_the_inspector() {
 
     let step = || tau.get("widget.list")[0]["rows"][1].take();
     until(step, |row| row["surface_id"].is_string());
-    // They would be the last rows of the sidebar, in place of the widget's three actions.
-    tau.get("notification.clear");
-    terminal.prefix("B");
-    terminal.send("Gkkk\r");
+    let is_step = |line: &String| line.split([' ', ':']).any(|word| word == "fix");
+    let screen = terminal.wait_until(|screen| screen.lines.iter().any(is_step));
+    let row = screen.lines.iter().position(is_step).unwrap() + 1;
+    terminal.send(format!("\x1b[<0;10;{row}M\x1b[<0;10;{row}m"));
     terminal.wait_for("sleep 0.5");
     terminal.enter("Hold on");
     until(step, |row| row["state"] == "blocked");
@@ -135,11 +135,11 @@ fn a_session_hears_its_gate_before_any_notice_and_each_once_across_a_restart() {
     let asked = model.turns().into_iter().find(|turn| !turn.is_aside()).unwrap();
     assert!(asked.body["messages"].to_string().contains("skills/hyperchart/SKILL.md"));
     assert!(asked.body["tools"].to_string().contains(r#""probe""#));
-    terminal.enter("/hyperchart run hello --wait");
+    terminal.slash("/hyperchart run hello --wait");
     terminal.wait_for(" complete");
     let run = text(&tau.chart("runs")["runs"][1]["runId"]);
     tau.sh(&format!("PI_SESSION_ID=other ht chart respond {run} main 15 SHIP")).fails_with("another session");
-    terminal.enter("/hyperchart");
+    terminal.slash("/hyperchart");
     terminal.wait_for("at a gate");
     terminal.send("\x1b");
     terminal.wait_for_no("at a gate");

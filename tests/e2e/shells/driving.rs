@@ -120,6 +120,12 @@ fn the_user_takes_over_hands_back_and_sends_output() {
     assert!(next().contains("has taken over"));
     terminal.wait_for("^G hand back");
     assert_eq!(tau.run("ht shell send it theirs").status, Some(3));
+    for request in [
+        json!({"action": "kill", "sessionId": "it"}),
+        json!({"action": "attach", "sessionId": "it", "mode": "interactive"}),
+    ] {
+        assert_eq!(tau.shell_tool(request).status, Some(3));
+    }
     assert_eq!(pane.try_ht("action return-control").status, Some(3));
     terminal.prefix("\x07");
     assert!(next().contains("back to you"));
@@ -144,7 +150,12 @@ fn a_models_typing_is_gated_where_a_shell_reads_it() {
     let doomed = tau.mkdir("doomed");
     let send =
         |id: &str, input: &str, submit| json!({"action": "send", "sessionId": id, "input": input, "submit": submit});
-    tau.ht("shell start --name text -- cat");
+    tau.script("wrapper", "sleep 600; exec sh");
+    tau.ht("shell start --name slow -- wrapper");
+    assert_eq!(tau.shell_asks(&call_line(send("slow", "rm -rf doomed", true)), "rm -rf doomed", false).status, Some(3));
+    tau.script("editor", "stty raw; echo editing; exec cat");
+    tau.ht("shell start --name text -- editor");
+    tau.shell_shows("text", "editing");
     tau.shell_tool(send("text", "rm -rf doomed", true)).ok();
     tau.ht("shell start --name sh -- sh");
     tau.shell_tool(send("sh", "echo one$((1+1))", true)).ok();

@@ -99,6 +99,11 @@ fn files_are_watched_in_a_tree_and_through_an_editors_rename() {
     for (id, line) in [(&tree, "rename deep/a.PDF"), (&file, "rename one.txt")] {
         assert_eq!(tau.shell_notices(id)[0]["details"]["events"][0]["lineOrDiff"], line);
     }
+    tau.sh("mkdir -p away/far; echo x > away/far/b.pdf; mv away up").ok();
+    until(
+        || tau.shell_tool(json!({"action": "monitor_events", "sessionId": tree})).ok(),
+        |events| events.contains("away/far/b.pdf"),
+    );
     assert_eq!(tau.shell_json(&format!("kill {tree}"))["completionReason"], "stopped");
     std::fs::remove_dir_all(tau.path("up")).unwrap();
     assert_eq!(tau.shell_end(&file)["completionReason"], "script-failed");

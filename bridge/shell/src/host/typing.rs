@@ -26,6 +26,7 @@ struct Pane {
     cwd: String,
     processes: Vec<String>,
     typing: Option<Typing>,
+    line_mode: bool,
 }
 
 /// Whether a command line has a shell that takes its commands from the terminal.
@@ -50,15 +51,16 @@ impl Caller<'_> {
         let turn = self.context.state::<Turn>();
         let _turn = lock(&turn.0);
         let pane = Pane::deserialize(self.context.call(&Act { rehearse: true, ..self.act(request) })?.details)?;
-        // The command counts too, since its shell may be yet to start and will read what waits for it.
-        let typing = if pane.processes.iter().chain([&pane.command]).any(|command| has_prompt(command)) {
-            let input = request.input()?;
-            let text = String::from_utf8_lossy(&input.bytes) + input.paste.as_str();
-            let line = gate::Request::line(TOOL, "").cwd(pane.cwd);
-            Some(pane.typing.unwrap_or_else(Typing::unknown).check(self.context, line, &text, &input.keys)?)
-        } else {
-            Some(Typing::default())
-        };
+        // A shell that is yet to start will read what waits for it, so the command and a waiting line count too.
+        let typing =
+            if pane.line_mode || pane.processes.iter().chain([&pane.command]).any(|command| has_prompt(command)) {
+                let input = request.input()?;
+                let text = String::from_utf8_lossy(&input.bytes) + input.paste.as_str();
+                let line = gate::Request::line(TOOL, "").cwd(pane.cwd);
+                Some(pane.typing.unwrap_or_else(Typing::unknown).check(self.context, line, &text, &input.keys)?)
+            } else {
+                Some(Typing::default())
+            };
         Ok(self.context.call(&Act { typing: json!(typing), ..self.act(request) })?)
     }
 }

@@ -144,7 +144,9 @@ impl Log {
         }
         self.count += 1;
         if self.events.len() == KEPT_EVENTS {
-            self.events.pop_front();
+            // A noisy trigger gives up its own events before another's only one.
+            let own = self.events.iter().position(|old| old.trigger_id == event.trigger_id);
+            self.events.remove(own.unwrap_or(0));
         }
         self.events.push_back(Event { event_id: self.count, ..event });
     }

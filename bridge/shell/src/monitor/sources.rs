@@ -1,7 +1,7 @@
 //! Where the lines of a monitor with no pane come from.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
@@ -10,6 +10,7 @@ use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 use tau_agent::text::one_line;
 use tau_panes::history::History;
 use tau_panes::{Size, Terminal};
+use walkdir::WalkDir;
 
 use super::Runner;
 use super::spec::{FileEvent, FileWatch, Poll};
@@ -108,7 +109,11 @@ pub fn watch(spec: &FileWatch, report: impl Fn(News) + Send + 'static) -> Result
         if wanted.as_ref().is_some_and(|wanted| !wanted.contains(&kind)) {
             return;
         }
-        let names = event.paths.iter().filter(|it| it.starts_with(&path)).filter_map(|it| it.strip_prefix(&root).ok());
+        // What a new folder already holds was there before its watch, and raises no event of its own.
+        let is_new_folder = |it: &&PathBuf| is_recursive && kind == FileEvent::Rename && it.is_dir();
+        let inside = event.paths.iter().filter(is_new_folder).flat_map(|it| WalkDir::new(it).min_depth(1)).flatten();
+        let paths = Vec::from_iter(event.paths.iter().cloned().chain(inside.map(|entry| entry.into_path())));
+        let names = paths.iter().filter(|it| it.starts_with(&path)).filter_map(|it| it.strip_prefix(&root).ok());
         let line =
             |name: &Path| format!("{} {}\n", name_of(kind), name.to_string_lossy().replace(char::is_control, "?"));
         let is_fresh = burst.is_none_or(|began| began.elapsed() > SAME_SAVE);

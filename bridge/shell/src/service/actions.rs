@@ -37,6 +37,11 @@ impl Hub {
     }
 }
 
+/// `ht shell call` has no session of its own, and is treated as a model all the same.
+fn is_agent(act: &Act) -> bool {
+    act.owner.is_some() || act.paced
+}
+
 impl State {
     fn act_on_all(&mut self, request: &Request, act: &Act) -> Result<ShellReply> {
         let mut lines = Vec::new();
@@ -50,7 +55,8 @@ impl State {
                     let (status, mode, label) = (session.status(), name_of(plan.mode), one_line(&plan.label, 80));
                     lines.push(format!("{id}  {status}  {mode}  {place}  {label}"));
                 }
-                Action::Dismiss if is_owner || act.owner.is_none() => lines.push(session.dismiss_for(is_owner)),
+                Action::Dismiss if is_agent(act) && session.record.is_taken_over && act.owner.is_none() => continue,
+                Action::Dismiss if is_owner || !is_agent(act) => lines.push(session.dismiss_for(is_owner)),
                 Action::Dismiss => continue,
                 _ => bail!("a session is started by shell.start"),
             }
@@ -64,7 +70,11 @@ impl State {
 impl Session {
     fn act(&mut self, request: &Request, act: &Act, call: &Call) -> Result<ShellReply> {
         // An agent that drives a session hears from it, which is how one is picked up after its starter has gone.
-        if act.owner.is_some() && !act.rehearse && matches!(request.action, Action::Attach | Action::Send) {
+        if act.owner.is_some()
+            && !act.rehearse
+            && matches!(request.action, Action::Attach | Action::Send)
+            && !self.record.is_taken_over
+        {
             self.record.plan.owner.clone_from(&act.owner);
         }
         let (id, is_owner) = (self.record.id.clone(), self.record.plan.owner == act.owner);
@@ -114,7 +124,7 @@ impl Session {
 
     fn refuse_if_taken_over(&self, act: &Act) -> Result<()> {
         // A script may end it, since that is also how the user does.
-        if self.record.is_taken_over && (act.owner.is_some() || act.request["action"] == "send") {
+        if self.record.is_taken_over && (is_agent(act) || act.request["action"] == "send") {
             let id = &self.record.id;
             bail!(RpcError::refused(format!("the user has taken over session {id}; wait until they hand it back")));
         }
@@ -139,9 +149,12 @@ impl Session {
         self.refuse_if_taken_over(act)?;
         if act.rehearse {
             let commands = Vec::from_iter(self.processes().into_iter().map(|process| process.command));
-            let cwd = self.find_pane().map(|pane| pane.cwd).filter(|cwd| !cwd.is_empty());
+            let pane = self.find_pane();
+            let line_mode = pane.as_ref().is_none_or(|pane| pane.line_mode);
+            let cwd = pane.map(|pane| pane.cwd).filter(|cwd| !cwd.is_empty());
             let cwd = cwd.map_or_else(|| self.record.plan.cwd.clone(), Into::into);
-            let details = self.details(json!({"processes": commands, "typing": self.typing, "cwd": cwd}));
+            let details =
+                self.details(json!({"processes": commands, "typing": self.typing, "cwd": cwd, "line_mode": line_mode}));
             return Ok(ShellReply { text: String::new(), details });
         }
         // If sending fails, any part of it may have arrived.
@@ -162,6 +175,7 @@ impl Session {
     fn attach(&mut self, request: &Request, act: &Act, call: &Call) -> Result<String> {
         if let Some(mode) = request.mode.filter(|&mode| mode != self.record.plan.mode && self.is_running()) {
             ensure!(self.record.plan.mode != Mode::Monitor, "mode: a monitor stays one");
+            self.refuse_if_taken_over(act)?;
             self.record.plan.mode = mode;
             self.record.is_taken_over &= self.record.plan.is_agent_driven();
             self.active_at = Instant::now();

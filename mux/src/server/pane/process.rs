@@ -16,6 +16,11 @@ use crate::server::reactor::Flow;
 const INTERPRETERS: [&str; 4] = ["node", "bun", "deno", "MainThread"];
 
 impl Pane {
+    pub fn is_in_line_mode(&self) -> bool {
+        rustix::termios::tcgetattr(&self.pty)
+            .is_ok_and(|modes| modes.local_modes.contains(rustix::termios::LocalModes::ICANON))
+    }
+
     /// The leader of the process group that has the terminal.
     pub fn foreground_pid(&self) -> Option<u32> {
         rustix::termios::tcgetpgrp(&self.pty).ok().map(|group| group.as_raw_pid() as u32)
