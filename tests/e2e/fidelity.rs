@@ -170,8 +170,9 @@ fn zsh_looks_the_same() {
 #[test]
 #[ignore = "second tier"]
 fn fish_looks_the_same() {
+    // A prompt that leaves its colour on tints whatever fish happens to repaint next.
     let settings = "set fish_greeting; function fish_prompt; echo \"fish $status > \"; end
-                    function fish_right_prompt; set_color -r ff8800; echo right; end";
+                    function fish_right_prompt; set_color -r ff8800; echo right; set_color normal; end";
     let steps = [
         ("", "fish 0 >"),
         (LONG_LINE, "end"),

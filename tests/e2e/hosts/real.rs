@@ -48,8 +48,13 @@ fn press(terminal: &Terminal, shown: &str, keys: &str) {
 fn start_codex(pane: &Pane, command: &str) {
     pane.enter(command);
     pane.wait_for("Trust all and continue");
-    pane.ht("send 2");
-    pane.wait_until(|screen| screen.contains("› 2.") || !screen.contains("Trust all"));
+    // Codex drops keys that come just after it has drawn this.
+    let step_down = || {
+        pane.ht("send-key down");
+        pane.try_ht("wait --quiet 500 --timeout-ms 3000");
+        pane.screen()
+    };
+    until(step_down, |screen| screen.contains("› 2."));
     pane.ht("send-key enter");
     pane.wait_until(|screen| !screen.contains("Trust all"));
 }
