@@ -4,7 +4,8 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use tau_protocol::SurfaceId;
-use tau_protocol::methods::agent::{AgentState, Source};
+use tau_protocol::methods::agent::{AgentState, BlockedOn, Source};
+use tau_protocol::methods::question::Kind as QuestionKind;
 
 use super::now_ms;
 use super::rules::{Kind, Picture, Reading};
@@ -91,11 +92,36 @@ impl Server {
     }
 
     pub(super) fn claim_state(&mut self, id: SurfaceId, mut agent: Agent, claim: Claim) {
+        // The gate's hook can report its wait before the agent has said that its turn began.
+        let is_gated =
+            self.questions.asked_by(id).is_some_and(|question| question.asked.kind == QuestionKind::ConfirmCommand);
+        let still_waits = is_gated && claim.state == AgentState::Working;
         let watch = self.agents.watches.entry(id).or_default();
         (watch.claimed, watch.doubted, watch.next_look) = (Instant::now(), None, None);
         agent.accept(claim, now_ms());
+        if still_waits {
+            let (source, state, blocked_on) = (Source::Report, AgentState::Blocked, BlockedOn::Question);
+            agent.accept(Claim { source, state, blocked_on, message: None }, now_ms());
+        }
         self.store_agent(id, agent);
         self.watch_agent_exit(id);
+    }
+
+    /// Call when a command's question comes or goes: the pane's agent is blocked for as long as it waits.
+    pub fn follow_gate(&mut self, id: SurfaceId, is_waiting: bool) {
+        let is_behind = |agent: &Agent| match agent.state {
+            AgentState::Working => is_waiting,
+            AgentState::Blocked => {
+                !is_waiting && (agent.source, agent.blocked_on) == (Source::Report, BlockedOn::Question)
+            }
+            _ => false,
+        };
+        if self.agent_state(id).is_some()
+            && let Some(agent) = self.agent_named(id, None).filter(is_behind)
+        {
+            let source = if agent.sends_osc { Source::Osc } else { Source::Report };
+            self.claim_state(id, agent, Claim { source, state: AgentState::Working, ..Claim::default() });
+        }
     }
 
     /// Leaves the agent to its screen rules. One that has none is known only by what it said.

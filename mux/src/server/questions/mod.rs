@@ -68,6 +68,11 @@ impl Questions {
     }
 }
 
+/// The pane whose command waits on this question.
+fn gated_surface(question: &Question) -> Option<SurfaceId> {
+    question.asked.surface_id.filter(|_| question.asked.kind == Kind::ConfirmCommand)
+}
+
 impl Start for AskUser {
     fn start(self, server: &mut Server, call: &Call) -> Result<()> {
         let surface_id = self.surface_id.or_else(|| server.caller(call));
@@ -145,7 +150,9 @@ impl Server {
         let question = Question { request_id, created_at: now_ms(), asker: asker_name, asked };
         self.emit(Event::QuestionAsked { question: Box::new(question.clone()) });
         self.announce_question(&question);
+        let gated = gated_surface(&question);
         self.queue(question, asker);
+        gated.inspect(|&id| self.follow_gate(id, true));
         Ok(request_id)
     }
 
@@ -177,6 +184,7 @@ impl Server {
             resolution: resolution.clone(),
         });
         self.retire_dialogs(&resolution);
+        gated_surface(&open.question).inspect(|&id| self.follow_gate(id, false));
         self.chrome_changed();
         match open.asker {
             Asker::Caller(call) => self.reply(&call, Ok(resolution)),
