@@ -10,6 +10,7 @@ pub mod layout_file;
 pub mod methods;
 mod params;
 pub mod paths;
+pub mod process;
 pub mod remote;
 pub mod schema;
 pub mod services;
@@ -26,3 +27,8 @@ pub use paths::{config_dir, socket_path, state_dir};
 
 /// The release of tau that this crate belongs to.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// Now, as times go over the socket: in milliseconds since 1970.
+pub fn now_ms() -> u64 {
+    std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64
+}

@@ -18,7 +18,7 @@ pub fn all_processes() -> Vec<Usage> {
     let usage = |line: &str| {
         let [pid, parent, cpu, rss_kb] = *line.split_whitespace().collect::<Vec<_>>() else { return None };
         let pid = pid.parse().ok()?;
-        let session = rustix::process::getsid(Some(super::pid(pid)?)).ok()?.as_raw_pid() as u32;
+        let session = tau_protocol::process::session_of(super::pid(pid)?)?.as_raw_pid() as u32;
         Some(Usage { pid, parent: parent.parse().ok()?, session, cpu: cpu.parse().ok()?, rss_kb: rss_kb.parse().ok()? })
     };
     output_of("/bin/ps", &["-axo", "pid=,ppid=,%cpu=,rss="]).lines().filter_map(usage).collect()

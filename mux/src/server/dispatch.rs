@@ -139,7 +139,7 @@ impl Server {
 
     /// The pane that a process was started in, as far as its parents and its session still show.
     pub fn surface_of_process(&self, pid: u32) -> Option<SurfaceId> {
-        let session = platform::pid(pid).and_then(|pid| rustix::process::getsid(Some(pid)).ok());
+        let session = platform::pid(pid).and_then(tau_protocol::process::session_of);
         let mut candidates =
             session.map(|leader| leader.as_raw_pid() as u32).into_iter().chain(platform::ancestry(pid));
         candidates.find_map(|pid| {

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use anyhow::{Context, Result, ensure};
-use rustix::process::{Signal, getpgid, kill_process, kill_process_group, test_kill_process};
+use rustix::process::{Signal, kill_process, kill_process_group, test_kill_process};
 use serde_json::json;
 
 use super::{Caller, Refused, Report};
@@ -32,7 +32,7 @@ fn halt(caller: &Caller, runs: &[Run]) -> Result<()> {
     let deadline = Instant::now() + PATIENCE;
     for run in runs {
         if let Some(pid) = runner(run) {
-            let leads_group = getpgid(Some(pid)) == Ok(pid);
+            let leads_group = tau_protocol::process::group_of(pid) == Some(pid);
             while test_kill_process(pid).is_ok() && Instant::now() < deadline {
                 thread::sleep(Duration::from_millis(10));
             }

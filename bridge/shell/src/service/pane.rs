@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use rustix::process::{Pid, Signal, getpgid, kill_process_group};
+use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::{Value, json};
 use tau_protocol::config::Anchor;
 use tau_protocol::methods::process::{GetMetadata, ProcessInfo};
@@ -139,7 +139,7 @@ impl Session {
         }
         let processes = self.processes();
         let pids = processes.iter().filter_map(|process| Pid::from_raw(process.pid as i32));
-        let groups: HashSet<Pid> = pids.filter_map(|pid| getpgid(Some(pid)).ok()).collect();
+        let groups: HashSet<Pid> = pids.filter_map(tau_protocol::process::group_of).collect();
         let signal = move |signal| groups.iter().for_each(|&group| _ = kill_process_group(group, signal));
         [Signal::HUP, Signal::TERM, Signal::CONT].into_iter().for_each(&signal);
         std::thread::spawn(move || {
