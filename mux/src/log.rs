@@ -1,10 +1,12 @@
 //! The log that the keeper and the server share. It holds what happened to tau, never what a pane printed.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+
+use tau_protocol::paths::private_directory;
 
 /// Past this size the log is moved aside, so that it and its predecessor stay within a megabyte.
 const MAX_BYTES: u64 = 512 * 1024;
@@ -33,11 +35,6 @@ pub fn write(message: std::fmt::Arguments) {
         // A full disk costs the message and nothing else.
         let _ = append(path, &format!("{now} {role}[{}] {message}\n", std::process::id()));
     }
-}
-
-/// Creates a directory, and its parents, for the owner only.
-pub fn private_directory(path: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(path)
 }
 
 /// Writes a small file for the owner only.

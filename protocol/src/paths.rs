@@ -1,8 +1,10 @@
 //! Where the socket, the state and the configuration live.
 
-use std::env;
+use std::fs::DirBuilder;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{self, Path, PathBuf};
+use std::{env, io};
 
 use crate::{RpcError, SurfaceId};
 
@@ -84,4 +86,9 @@ pub fn xdg_home(variable: &str, under_home: &str) -> PathBuf {
 /// FNV-1a. The standard library's hash may change between releases, which would orphan saved state.
 pub(crate) fn stable_hash(bytes: &[u8]) -> u64 {
     bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
+}
+
+/// Creates a directory, and its parents, for the owner only.
+pub fn private_directory(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
 }

@@ -1,11 +1,13 @@
 //! Running `tau` and `ht` on another machine, through the system's OpenSSH and the user's own configuration of it.
 
 use std::ffi::OsString;
-use std::fs::{self, DirBuilder};
+use std::fs;
 use std::io::{self, IsTerminal};
 use std::os::unix::ffi::OsStringExt;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::os::unix::fs::MetadataExt;
 use std::process::{Command, ExitStatus};
+
+use crate::paths::private_directory;
 
 use crate::VERSION;
 
@@ -93,7 +95,7 @@ pub fn no_ssh(cause: io::Error) -> io::Error {
 /// Whoever can reach a control socket can use its connection, so the folder must be ours alone.
 fn control_folder() -> io::Result<std::path::PathBuf> {
     let folder = crate::paths::socket_dir().join("ssh");
-    DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
+    private_directory(&folder)?;
     for path in folder.ancestors().take(2) {
         let found = fs::symlink_metadata(path)?;
         if found.uid() != rustix::process::geteuid().as_raw() || found.mode() & 0o022 != 0 {

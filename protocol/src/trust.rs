@@ -3,11 +3,12 @@
 //! Each has a file of its own that holds its path, so that two writers need no lock.
 
 use std::ffi::OsString;
-use std::fs::{self, DirBuilder};
+use std::fs;
 use std::io;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
+
+use crate::paths::private_directory;
 
 use crate::paths::{stable_hash, state_root};
 
@@ -39,7 +40,7 @@ pub fn is_trusted(directory: &Path) -> bool {
 
 /// `directory` is canonical, and the user has approved it.
 pub fn grant(directory: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(folder())?;
+    private_directory(&folder())?;
     fs::write(record_of(directory), directory.as_os_str().as_bytes())
 }
 

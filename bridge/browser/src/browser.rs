@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use tau_agent::lock;
 use tau_protocol::methods::browser::{Opened, PageInfo, Visit};
 use tau_protocol::methods::{arrange, surface};
+use tau_protocol::now_ms;
 use tau_protocol::services::HT_VARIABLE;
 use tau_protocol::{Direction, Done, Placement, RpcError, SurfaceId};
 use tau_service::{Call, Result};
@@ -19,7 +20,7 @@ use tau_service::{Call, Result};
 use crate::devtools::DevTools;
 use crate::history::History;
 use crate::page::{Page, Tab};
-use crate::{address, chromium, cookies, now_ms, string};
+use crate::{address, chromium, cookies, string};
 
 /// With no page left, Chromium and the service end after this long without a call.
 const LINGER: Duration = Duration::from_secs(1);

@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 
 use serde_json::Value;
 use tau_protocol::methods::browser::ConsoleEntry;
+use tau_protocol::now_ms;
 
-use crate::{list, now_ms, string};
+use crate::{list, string};
 
 /// Of errors, and of other messages, so that chatter cannot push an error out.
 const MAX_ENTRIES: usize = 1000;

@@ -29,7 +29,3 @@ fn string(value: &serde_json::Value) -> &str {
 fn list(value: &serde_json::Value) -> &[serde_json::Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
-
-fn now_ms() -> u64 {
-    std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64
-}

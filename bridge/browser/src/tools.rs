@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use tau_agent::{Context, NoParams, Output, Registry, Result, Tool, anyhow, ensure, lock};
 use tau_protocol::methods::browser::{self as method, ConsoleEntry, Reading};
 use tau_protocol::methods::surface;
+use tau_protocol::now_ms;
 
 use crate::address;
 
@@ -226,7 +227,7 @@ fn read(context: &Context, Read { what, selector }: Read) -> Result<Output> {
 }
 
 fn act(context: &Context, Act { action, selector: given, text, accept_dialog }: Act) -> Result<Output> {
-    let (id, began) = (own(context)?, crate::now_ms());
+    let (id, began) = (own(context)?, now_ms());
     let surface_id = id.clone();
     let selector = || given.clone().ok_or_else(|| anyhow!("this action needs a selector"));
     let text = || text.clone().ok_or_else(|| anyhow!("this action needs text"));
@@ -255,7 +256,7 @@ fn act(context: &Context, Act { action, selector: given, text, accept_dialog }: 
 }
 
 fn wait(context: &Context, Wait { selector, text, url_contains, timeout_ms }: Wait) -> Result<Output> {
-    let (id, began) = (own(context)?, crate::now_ms());
+    let (id, began) = (own(context)?, now_ms());
     let (surface_id, load_state, function) = (id.clone(), None, None);
     let wait = method::Wait { surface_id, selector, text, url_contains, load_state, function, timeout_ms };
     ensure!(context.call(&wait)? == "true", "the time ran out");

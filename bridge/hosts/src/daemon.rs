@@ -3,9 +3,9 @@
 //! Nothing that the daemon passes on names it. But when a prompt is submitted, one pane's Codex says that it is working
 //! and shows that prompt. The hook seats the session there, in a file that later hooks and `ht mcp` read.
 
-use std::fs::{DirBuilder, File};
+use std::fs::File;
 use std::io::{self, Read};
-use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
+use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use tau_agent::Result;
 use tau_protocol::methods::agent::{self, AgentInfo, AgentState};
 use tau_protocol::methods::surface;
+use tau_protocol::paths::private_directory;
 use tau_protocol::{Client, ClientError, SurfaceId, paths};
 
 use crate::process;
@@ -165,7 +166,7 @@ fn update(socket: &Path, session: &str, choose: impl FnOnce(&[Seat]) -> Result<O
 }
 
 fn open_locked(socket: &Path) -> io::Result<File> {
-    DirBuilder::new().recursive(true).mode(0o700).create(paths::state_dir(socket))?;
+    private_directory(&paths::state_dir(socket))?;
     let file = File::options().read(true).write(true).create(true).truncate(false).mode(0o600).open(file(socket))?;
     file.lock().map(|()| file)
 }

@@ -16,11 +16,6 @@ mod service;
 pub use host::{Caller, feature};
 pub use service::serve;
 
-/// Milliseconds since 1970.
-fn now_ms() -> u64 {
-    std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64
-}
-
 /// A unit variant as it is written in JSON.
 fn name_of(variant: impl serde::Serialize) -> String {
     serde_json::json!(variant).as_str().unwrap_or_default().to_owned()

@@ -10,6 +10,7 @@ use std::{fs, thread};
 use anyhow::Result;
 use serde::Serialize;
 use tau_protocol::methods::system::{ServerStatus, Status};
+use tau_protocol::paths::private_directory;
 use tau_protocol::{Client, ClientError, paths};
 
 use super::say;
@@ -33,7 +34,7 @@ pub fn enlist(socket: &Path) {
     let folder = paths::state_dir(socket);
     if !folder.join(NOTE).exists() {
         let write = |()| crate::log::private_file(&folder.join(NOTE), socket.as_os_str().as_bytes());
-        let _ = crate::log::private_directory(&folder).and_then(write);
+        let _ = private_directory(&folder).and_then(write);
     }
 }
 

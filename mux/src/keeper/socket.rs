@@ -11,8 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 use interprocess::local_socket::{GenericFilePath, ListenerNonblockingMode, ListenerOptions, ToFsName};
 use interprocess::os::unix::uds_local_socket::Listener;
 use rustix::fs::Mode;
-
-use crate::log::private_directory;
+use tau_protocol::paths::private_directory;
 
 /// A file that belongs with the socket, such as `default.lock`.
 pub fn beside(socket: &Path, suffix: &str) -> PathBuf {

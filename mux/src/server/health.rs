@@ -1,9 +1,9 @@
 //! What has gone wrong with tau itself, for the user and for `system.health`.
 
 use std::collections::BTreeMap;
-use std::time::SystemTime;
 
 use tau_protocol::methods::system::{Health, HealthEntry, HealthReport, Severity};
+use tau_protocol::now_ms;
 
 use super::Server;
 use super::connection::ConnectionId;
@@ -20,11 +20,6 @@ pub struct Troubles {
     entries: BTreeMap<String, HealthEntry>,
     /// The latest trouble, if no client was there to see it.
     unseen: Option<(Tone, String)>,
-}
-
-/// Milliseconds since 1970.
-pub fn now_ms() -> u64 {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64
 }
 
 impl Server {

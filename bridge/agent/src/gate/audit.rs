@@ -1,12 +1,13 @@
 //! The audit log: a JSON line for each command that was not plainly harmless.
 
-use std::fs::{self, DirBuilder, OpenOptions};
+use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::time::SystemTime;
 
 use serde_json::{Value, json};
+use tau_protocol::paths::private_directory;
 
 use super::{Cause, Pass, Request, state_dir};
 use crate::Context;
@@ -41,6 +42,6 @@ pub fn record(context: &Context, request: &Request, cwd: &str, outcome: Result<P
 
 /// One write for a line, so that several agents can share a file. Only its owner can read it.
 pub fn append(path: &Path, entry: &Value) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(path.parent().unwrap_or(path))?;
+    private_directory(path.parent().unwrap_or(path))?;
     OpenOptions::new().create(true).append(true).mode(0o600).open(path)?.write_all(format!("{entry}\n").as_bytes())
 }

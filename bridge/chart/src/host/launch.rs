@@ -7,6 +7,7 @@ use std::process;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::{Map, Value, json};
+use tau_protocol::now_ms;
 
 use super::Launch;
 use crate::engine::Engine;
@@ -60,7 +61,7 @@ pub fn begin(places: &Places, launch: &Launch) -> Result<Started> {
         }
     };
 
-    let attempt = format!("{}-{}", files::now_ms(), process::id());
+    let attempt = format!("{}-{}", now_ms(), process::id());
     let mut config = json!({
         "runId": files::name_of(&dir), "runDir": dir, "chartPath": launch.chart, "chartId": ast["id"],
         "workDir": places.cwd, "agentDir": places.pi, "branchIds": launch.branches, "attemptId": attempt,

@@ -5,10 +5,10 @@ use std::time::Duration;
 use anyhow::Result;
 use serde_json::{Map, Value, json};
 use tau_agent::text::{duration, one_line};
+use tau_protocol::now_ms;
 
 use super::{Caller, Report, gate_line};
 use crate::engine::chart_of;
-use crate::files::now_ms;
 use crate::run::{Branch, Graph, Run, State};
 
 const LATEST_RUNS: usize = 10;

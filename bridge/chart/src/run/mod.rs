@@ -20,6 +20,7 @@ use rustix::process::{Pid, test_kill_process};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tau_protocol::SurfaceId;
+use tau_protocol::now_ms;
 use tau_protocol::paths::expand_home;
 pub use walk::{Mark, Visit, Walk};
 
@@ -149,7 +150,7 @@ impl Run {
 
     /// The engine takes either a pid or a heartbeat as proof, and both outlast a runner.
     fn has_runner(&self) -> bool {
-        let beats = files::now_ms().saturating_sub(self.status.heartbeat_at) < STALE_AFTER_MS;
+        let beats = now_ms().saturating_sub(self.status.heartbeat_at) < STALE_AFTER_MS;
         let Some(pid) = self.runner() else { return beats };
         // After a suspend the beat is late. After a reboot the pid is another program's.
         let is_runner = || {

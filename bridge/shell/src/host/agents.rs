@@ -1,7 +1,6 @@
 //! The command line of a spawned agent, and the session file of a spawned pi.
 
-use std::fs::{self, DirBuilder};
-use std::os::unix::fs::DirBuilderExt;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
@@ -9,6 +8,7 @@ use tau_agent::Context;
 use tau_btw::fork;
 use tau_protocol::config::suggest;
 use tau_protocol::paths;
+use tau_protocol::paths::private_directory;
 use tau_transcript::session::Session;
 
 use super::settings::Settings;
@@ -72,7 +72,7 @@ impl Launch {
         let id = tau_btw::entries::new_id()?;
         if self.name == "pi" && plan.is_agent_driven() {
             let folder = crate::service::saved_path(&context.socket).with_extension("").join(&id);
-            DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
+            private_directory(&folder)?;
             plan.argv.extend(["--session-dir".into(), folder.display().to_string()]);
             created.push(folder.clone());
             plan.transcripts = Some(folder);

@@ -16,6 +16,7 @@ pub use runner::Runner;
 use serde::Serialize;
 use spec::{Monitor, Strategy};
 use tau_agent::text::one_line;
+use tau_protocol::now_ms;
 use triggers::{Hit, Triggers};
 
 const KEPT_EVENTS: usize = 200;
@@ -118,7 +119,7 @@ impl Log {
         let event = Event {
             session_id: self.session_id.clone(),
             event_id: self.count + 1 + self.undecided as u64,
-            timestamp: crate::now_ms(),
+            timestamp: now_ms(),
             strategy: self.strategy,
             trigger_id: (*trigger).to_owned(),
             event_type: (*trigger).to_owned(),

@@ -9,14 +9,15 @@ use serde_json::{Value, json};
 use tau_agent::Cancel;
 use tau_protocol::methods::shell::{ShellNotice, ShellReply};
 use tau_protocol::methods::surface::{Close, Exit, Spawned};
+use tau_protocol::now_ms;
 use tau_protocol::{SurfaceId, WorkspaceId};
 use tau_service::Link;
 
 use super::output::Reader;
 use super::transcript::Follower;
 use crate::monitor::Watch;
+use crate::name_of;
 use crate::plan::Plan;
-use crate::{name_of, now_ms};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

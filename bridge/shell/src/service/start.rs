@@ -8,6 +8,7 @@ use tau_agent::gate::Typing;
 use tau_agent::text::one_line;
 use tau_protocol::methods::shell::{ShellReply, Start};
 use tau_protocol::methods::surface::Spawn;
+use tau_protocol::now_ms;
 use tau_protocol::{Placement, RpcError, Size};
 use tau_service::Call;
 
@@ -15,9 +16,9 @@ use super::session::{Reason, Record, Session};
 use super::{Hub, names};
 use crate::monitor::sources::{self, News};
 use crate::monitor::{Runner, start_detector};
+use crate::name_of;
 use crate::plan::Plan;
 use crate::request::Strategy;
-use crate::{name_of, now_ms};
 
 const MAX_RUNNING: usize = 100;
 /// With those that have ended, of which the oldest go early.

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use tau_protocol::methods::agent::{AgentInfo, Explain, Explanation, Launch, List, Report, Reported, Source};
+use tau_protocol::now_ms;
 use tau_protocol::{RpcError, SurfaceId};
 
-use super::now_ms;
 use super::rules::Picture;
 use super::state::{Agent, Claim};
 use crate::platform;

@@ -21,7 +21,6 @@ use tau_protocol::{Event, SurfaceId};
 
 use super::Server;
 use super::connection::ConnectionId;
-use super::health::now_ms;
 use super::journal::Recorded;
 pub use badges::GROUP;
 pub use calls::CarriedCall;

@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use tau_protocol::methods::agent::{AgentState, Prompt, Prompted, Source};
+use tau_protocol::now_ms;
 use tau_protocol::{RpcError, SurfaceId};
 
 use super::calls::{Pending, Task};
-use super::now_ms;
 use super::rules::{Picture, words};
 use super::state::{Claim, is_at_rest};
 use crate::server::Server;

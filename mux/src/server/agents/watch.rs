@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use tau_protocol::SurfaceId;
 use tau_protocol::methods::agent::{AgentState, BlockedOn, Source};
 use tau_protocol::methods::question::Kind as QuestionKind;
+use tau_protocol::now_ms;
 
-use super::now_ms;
 use super::rules::{Kind, Picture, Reading};
 use super::state::{Agent, Claim, Patience, StatusReport};
 use crate::platform;

@@ -1,12 +1,12 @@
 //! Each workspace's activity log.
 
 use tau_protocol::methods::sidebar::{Log, LogEntry};
+use tau_protocol::now_ms;
 use tau_protocol::{Done, Event, WorkspaceId};
 
 use super::{MAX_TEXT_BYTES, check_length, check_name};
 use crate::server::Server;
 use crate::server::dispatch::{Answer, Call, Result};
-use crate::server::health::now_ms;
 
 const MAX_ENTRIES: usize = 200;
 

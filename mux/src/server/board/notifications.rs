@@ -1,12 +1,12 @@
 //! Notifications, and when they count as read.
 
 use tau_protocol::methods::notification::{Clear, Create, Dismiss, List, Notification};
+use tau_protocol::now_ms;
 use tau_protocol::{Done, Event, NotificationId, RpcError, SurfaceId};
 
 use super::{MAX_NAME_BYTES, MAX_TEXT_BYTES, check_length, check_name};
 use crate::server::Server;
 use crate::server::dispatch::{Answer, Call, Result};
-use crate::server::health::now_ms;
 
 const MAX_NOTIFICATIONS: usize = 500;
 

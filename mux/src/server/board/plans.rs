@@ -2,12 +2,12 @@
 
 use serde_json::Value;
 use tau_protocol::methods::plan::{Clear, Complete, List, Plan, PlanList, Removed, Set, Step, StepState, Update};
+use tau_protocol::now_ms;
 use tau_protocol::{Event, SurfaceId, WorkspaceId};
 
 use super::{check_count, check_name};
 use crate::server::Server;
 use crate::server::dispatch::{Answer, Call, Result};
-use crate::server::health::now_ms;
 
 /// For each workspace.
 const MAX_PLANS: usize = 32;

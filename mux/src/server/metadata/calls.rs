@@ -7,6 +7,7 @@ use rustix::process::{Signal as Raw, kill_process};
 use serde::{Deserialize, Serialize};
 use tau_protocol::methods::process::*;
 use tau_protocol::methods::sidebar::Get;
+use tau_protocol::now_ms;
 use tau_protocol::{RpcError, SurfaceId};
 
 use super::{git, manifest, survey, tree};
@@ -14,7 +15,6 @@ use crate::platform;
 use crate::server::Server;
 use crate::server::connection::ConnectionId;
 use crate::server::dispatch::{Answer, Call, Result, Start};
-use crate::server::health::now_ms;
 use crate::server::surfaces::Program;
 
 /// Calls that may wait for a worker at once.

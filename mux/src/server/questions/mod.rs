@@ -7,12 +7,12 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 use tau_protocol::methods::question::*;
+use tau_protocol::now_ms;
 use tau_protocol::{Event, Method, QuestionId, RpcError, SurfaceId};
 
 use super::Server;
 use super::connection::ConnectionId;
 use super::dispatch::{Answer, Call, Result, Start};
-use super::health::now_ms;
 use super::reactor::Job;
 pub use inbox::GROUP;
 

@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
+use tau_protocol::paths::private_directory;
 use tau_protocol::{SurfaceId, WorkspaceId};
 
-use crate::log::private_directory;
 use crate::server::model::{Model, Surface, Workspace};
 
 const FORMAT: u64 = 1;

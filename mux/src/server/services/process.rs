@@ -16,14 +16,15 @@ use rustix::process::{Resource, Rlimit, Signal};
 use tau_protocol::config::Plugin;
 use tau_protocol::methods::surface::Exit;
 use tau_protocol::paths;
+use tau_protocol::paths::private_directory;
 use tau_protocol::services::{DESCRIPTOR_VARIABLE, HT_VARIABLE};
 
 use super::Ending;
 use crate::keeper::describe;
+use crate::platform;
 use crate::server::Server;
 use crate::server::reactor::{Flow, Job};
 use crate::signals::wait_readable;
-use crate::{log, platform};
 
 const DESCRIPTOR: RawFd = 3;
 /// What a service is sent if it is still there this long after its connection closed.
@@ -71,7 +72,7 @@ impl Process {
 }
 
 fn open_log(path: &Path) -> io::Result<File> {
-    log::private_directory(path.parent().unwrap_or(path))?;
+    private_directory(path.parent().unwrap_or(path))?;
     if fs::metadata(path).is_ok_and(|file| file.len() > MAX_LOG_BYTES) {
         fs::rename(path, path.with_extension("log.old"))?;
     }

@@ -1,10 +1,11 @@
 //! Starts the user's shell so that it marks its prompts with OSC 133. Its own start-up files run as ever, unchanged.
 
 use std::ffi::OsString;
-use std::fs::{self, DirBuilder};
+use std::fs;
 use std::io;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
+
+use tau_protocol::paths::private_directory;
 
 use super::dialect::Dialect;
 use crate::keeper::link::Launch;
@@ -17,7 +18,7 @@ const FISH: &str = include_str!("marks/marks.fish");
 fn install(folder: &Path, name: &str, script: &str) -> io::Result<PathBuf> {
     let path = folder.join(name);
     if !fs::read(&path).is_ok_and(|found| found == script.as_bytes()) {
-        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        private_directory(folder)?;
         let fresh = path.with_added_extension("new");
         fs::write(&fresh, script)?;
         fs::rename(fresh, &path)?;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use ratatui::layout::Rect;
 use tau_protocol::methods::plan::StepState;
 use tau_protocol::methods::widget::{RowState, Widget};
+use tau_protocol::now_ms;
 use tau_protocol::{SurfaceId, WorkspaceId};
 
 use crate::chrome::sidebar::{Card, Clock, Detail, Row, Rows, Sidebar, Target, text_width};
@@ -13,7 +14,6 @@ use crate::chrome::{Badge, Mark, Tone, text};
 use crate::platform;
 use crate::server::Server;
 use crate::server::connection::ConnectionId;
-use crate::server::health::now_ms;
 use crate::server::model::Workspace;
 
 /// Its width when it is folded, and lies over the panes to take the keys.
