@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::config::Config;
-use crate::{Method, SurfaceId, WorkspaceId};
+use crate::{Method, RpcError, SurfaceId, WorkspaceId};
 
 /// Calls `callback! { NAME => MAIN, ROW; … }` with every built-in service. `MAIN` is what `ht service NAME` runs, a
 /// `fn(tau_service::Service) -> std::io::Result<()>`, and `ROW` is a [`BuiltIn`].
@@ -20,6 +20,12 @@ macro_rules! for_each_service {
             "browser" => tau_browser::serve, BuiltIn::ON_USE;
             "screenshot" => tau_screenshot::serve, BuiltIn::ON_USE;
             "shell" => tau_shell::serve, BuiltIn::ON_USE;
+            "telegram" => tau_telegram::serve, BuiltIn {
+                starts_with_server: |config| config.telegram.enabled,
+                settings: |config| serde_json::json!(config.telegram),
+                approves: true,
+                while_off: Some($crate::methods::telegram::while_off),
+            };
         }
     };
 }
@@ -41,10 +47,16 @@ pub struct BuiltIn {
     pub settings: fn(&Config) -> Value,
     /// Whether it may answer approvals, over its own descriptor only. A plugin never may.
     pub approves: bool,
+    /// With this, it runs only while it starts with the server, and this answers its methods meanwhile.
+    pub while_off: Option<StandIn>,
 }
 
+/// Answers a method, given its name.
+pub type StandIn = fn(&str) -> Result<Value, RpcError>;
+
 impl BuiltIn {
-    pub const ON_USE: Self = Self { starts_with_server: |_| false, settings: |_| Value::Null, approves: false };
+    pub const ON_USE: Self =
+        Self { starts_with_server: |_| false, settings: |_| Value::Null, approves: false, while_off: None };
 }
 
 macro_rules! rows {

@@ -48,6 +48,7 @@ mod support;
 mod survival;
 mod targets;
 mod tau_mux_clients;
+mod telegram;
 mod transcripts;
 mod upgrade;
 mod waiting;

@@ -3,30 +3,8 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+pub use tau_protocol::text::visible;
 use unicode_segmentation::UnicodeSegmentation;
-
-/// Spells out what would steer the terminal or reorder the line: `^[` for ESC, `<U+202E>` for a bidirectional
-/// override. Tabs and line breaks become spaces.
-pub fn visible(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_unsafe) {
-        return Cow::Borrowed(text);
-    }
-    let mut shown = String::with_capacity(text.len());
-    for character in text.chars() {
-        match character {
-            '\t' | '\n' => shown.push(' '),
-            _ if character.is_ascii_control() => shown.extend(['^', char::from(character as u8 ^ 0x40)]),
-            _ if is_unsafe(character) => shown.push_str(&format!("<U+{:04X}>", u32::from(character))),
-            _ => shown.push(character),
-        }
-    }
-    Cow::Owned(shown)
-}
-
-fn is_unsafe(character: char) -> bool {
-    character.is_control()
-        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
 
 /// Each grapheme with the cells that it takes.
 pub(super) fn cells(text: &str) -> impl DoubleEndedIterator<Item = (&str, u16)> {

@@ -50,13 +50,3 @@ pub struct Usage {
     pub cpu: f64,
     pub rss_kb: u64,
 }
-
-/// The seconds by which local time is ahead of UTC, at a moment in seconds since 1970.
-pub fn utc_offset(moment: i64) -> i64 {
-    // SAFETY: all zeroes is a valid `tm`, and both pointers are to locals.
-    unsafe {
-        let mut local: libc::tm = std::mem::zeroed();
-        libc::localtime_r(&(moment as _), &mut local);
-        local.tm_gmtoff as _
-    }
-}

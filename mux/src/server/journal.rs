@@ -111,9 +111,9 @@ impl Journal {
         sections.filter_map(|(_, json)| json.as_deref()).map(|json| serde_json::from_str(json.get())).collect()
     }
 
-    /// Starts from this one section at the next commit.
-    pub fn forget_all_but(&mut self, kept: &str) {
-        self.committed.retain(|name, _| name == kept);
+    /// Starts from these sections alone at the next commit.
+    pub fn forget_all_but(&mut self, kept: &[&str]) {
+        self.committed.retain(|name, _| kept.contains(&name.as_str()));
     }
 
     pub fn commit(&mut self) {

@@ -189,7 +189,7 @@ impl Server {
         self.journal.stage(MODEL, &mut self.model);
         self.record_board();
         self.stage_services();
-        self.stage_safety();
+        self.stage_guarded_settings();
         self.journal.stage(agents::SECTION, &mut self.agents.recorded);
         self.journal.commit();
     }

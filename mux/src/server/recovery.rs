@@ -83,11 +83,11 @@ impl Server {
     fn load_journal(&mut self) -> Result<()> {
         if self.estate.failures >= FAILURES_BEFORE_BLANK_LAYOUT {
             // Or crashing the server would apply a loosening that nobody approved.
-            self.journal.forget_all_but(super::settings::SAFETY);
+            self.journal.forget_all_but(&super::settings::GUARDED);
             self.report_trouble("layout", Tone::Error, "the server kept failing, so each pane now has a workspace");
         }
         self.model = self.journal.load(MODEL).context("cannot read the layout")?;
-        self.load_safety().context("cannot read the safety settings")?;
+        self.load_guarded_settings().context("cannot read the safety settings")?;
         self.agents.recorded = self.journal.load(super::agents::SECTION).context("cannot read the agents' states")?;
         self.board = super::board::Board::load(&self.journal).context("cannot read the sidebar")?;
         Ok(())

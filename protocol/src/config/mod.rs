@@ -18,6 +18,7 @@ mod safety;
 mod shell;
 mod sidebar;
 mod suggest;
+mod telegram;
 mod theme;
 
 use std::collections::BTreeMap;
@@ -42,6 +43,7 @@ pub use safety::{LaunchDecision, LaunchRule, Safety, SafetyMode};
 pub use shell::Shell;
 pub use sidebar::{Sidebar, SidebarShown};
 pub use suggest::suggest;
+pub use telegram::Telegram;
 pub use theme::Theme;
 
 /// The settings of tau. Every one is optional.
@@ -62,6 +64,7 @@ pub struct Config {
     pub bridge: Bridge,
     pub interactive_shell: InteractiveShell,
     pub browser: Browser,
+    pub telegram: Telegram,
     /// Services of your own, a table each: `[plugins.NAME]`.
     #[serde(deserialize_with = "plugins::checked")]
     pub plugins: BTreeMap<String, Plugin>,

@@ -56,6 +56,7 @@ pub mod shell;
 pub mod sidebar;
 pub mod surface;
 pub mod system;
+pub mod telegram;
 pub mod widget;
 pub mod workspace;
 
@@ -177,6 +178,13 @@ macro_rules! for_each_method {
             $crate::methods::service::List,
             $crate::methods::service::Restart,
             $crate::methods::service::Stop,
+            $crate::methods::service::Report,
+
+            $crate::methods::telegram::Status,
+            $crate::methods::telegram::Chats,
+            $crate::methods::telegram::History,
+            $crate::methods::telegram::Send,
+            $crate::methods::telegram::Restart,
 
             $crate::methods::client::Attach,
             $crate::methods::client::Terminal,

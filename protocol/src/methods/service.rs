@@ -56,3 +56,15 @@ pub struct Stop {
     pub name: String,
 }
 method!(Stop, "service.stop", changes -> Done);
+
+/// Lets a service say what is wrong with it, over its own descriptor. It stays in `system.health` until the next
+/// report, or until the service is stopped or started.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Report {
+    /// At most 1,024 bytes are kept. Absent when all is well.
+    pub trouble: Option<String>,
+    /// The trouble will not pass by itself.
+    pub needs_user: bool,
+}
+method!(Report, "service.report", changes -> Done);

@@ -5,6 +5,7 @@ mod gate;
 mod observe;
 mod plans;
 mod protocol;
+mod telegram;
 mod tools;
 
 use std::cell::Cell;

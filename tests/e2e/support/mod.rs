@@ -1,5 +1,6 @@
 //! The harness. A test makes a [`Sandbox`], and gets commands, connections, panes and terminals from it.
 
+pub mod bot_api;
 mod command;
 mod connection;
 pub mod model;

@@ -207,8 +207,8 @@ impl Sandbox {
     }
 
     fn log(&self) -> Option<String> {
-        let state = fs::read_dir(self.home.join("state/tau")).ok()?.next()?.ok()?;
-        fs::read_to_string(state.path().join("server.log")).ok()
+        let mut folders = fs::read_dir(self.home.join("state/tau")).ok()?.flatten();
+        folders.find_map(|folder| fs::read_to_string(folder.path().join("server.log")).ok())
     }
 }
 

@@ -23,6 +23,7 @@ mod server;
 mod services;
 mod shell;
 mod sidebar;
+mod telegram;
 mod transcript;
 mod watch;
 mod widget;
@@ -45,6 +46,7 @@ pub const GROUPS: &[Group] = &[
     browser::GROUP,
     sidebar::GROUP,
     ask::GROUP,
+    telegram::GROUP,
     chart::GROUP,
     project::GROUP,
     action::GROUP,

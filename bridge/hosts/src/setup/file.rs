@@ -26,7 +26,7 @@ pub struct Edit {
 
 impl Plan {
     /// `rewrite` gets the text, empty if there is no file, and lists what it changes.
-    pub(super) fn edit(
+    pub fn edit(
         &mut self,
         path: PathBuf,
         rewrite: impl FnOnce(&str, &mut Vec<String>) -> Result<String>,

@@ -14,6 +14,7 @@ use super::Server;
 use super::connection::ConnectionId;
 use super::dispatch::{Answer, Call, Result, Start};
 use super::reactor::Job;
+use crate::chrome::Tone;
 pub use inbox::GROUP;
 
 const MAX_QUESTIONS: usize = 256;
@@ -97,15 +98,20 @@ impl Answer for AskAnswer {
                 self.request_id
             )));
         }
-        server.answer_question(self.request_id, self.value).map(|()| Resolved { resolved: true })
+        let outcome = format!("{}: {}", self.value, open.question.asked.title);
+        server.answer_question(self.request_id, self.value)?;
+        server.tell_of_remote_answer(call, &outcome);
+        Ok(Resolved { resolved: true })
     }
 }
 
 impl Answer for AskCancel {
-    fn answer(self, server: &mut Server, _: &Call) -> Result<Resolved> {
-        let resolved = server.questions.open.contains_key(&self.request_id);
+    fn answer(self, server: &mut Server, call: &Call) -> Result<Resolved> {
+        let Some(open) = server.questions.open.get(&self.request_id) else { return Ok(Resolved { resolved: false }) };
+        let outcome = format!("refused: {}", open.question.asked.title);
         server.cancel_question(self.request_id, self.reason.as_deref().unwrap_or("cancelled by a script"));
-        Ok(Resolved { resolved })
+        server.tell_of_remote_answer(call, &outcome);
+        Ok(Resolved { resolved: true })
     }
 }
 
@@ -128,6 +134,14 @@ impl Server {
     /// Whether the caller speaks for the user.
     pub fn may_approve(&self, call: &Call) -> bool {
         self.service_approves(call.connection).unwrap_or_else(|| !self.descends_from_pane(self.peer_pid(call)))
+    }
+
+    /// What the user answered through a service shows on their terminals too.
+    fn tell_of_remote_answer(&mut self, call: &Call, outcome: &str) {
+        if let Some(name) = self.service_on(call.connection).filter(|_| self.may_approve(call)) {
+            let message = format!("from {name}, {outcome}");
+            self.client_ids().into_iter().for_each(|id| self.show_message(id, Tone::Ok, &message));
+        }
     }
 
     fn pose(&mut self, asked: AskUser, asker: Asker) -> Result<QuestionId> {

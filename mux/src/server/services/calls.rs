@@ -99,6 +99,10 @@ impl Server {
     }
 
     fn forward(&mut self, name: &str, method: &str, params: &(impl Serialize + ?Sized), call: &Call) -> Result<()> {
+        if let Some(stand_in) = self.stand_in_for(name) {
+            self.reply(call, stand_in(method));
+            return Ok(());
+        }
         self.check_room(name)?;
         let id = self.next_serial();
         let request = ForwardedCall { jsonrpc: "2.0", id, method, params, origin: self.origin(call) };

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tau_protocol::RpcError;
-use tau_protocol::services::{BUILT_IN, BuiltIn, StartsWith};
+use tau_protocol::services::{BUILT_IN, BuiltIn, StandIn, StartsWith};
 
 use super::Server;
 use super::connection::{ConnectionId, ConnectionState};
@@ -114,6 +114,16 @@ impl Server {
         Some(self.connections.get(&connection)?.state.service.as_ref()?.approves)
     }
 
+    /// The name of the service that has this private connection.
+    pub fn service_on(&self, connection: ConnectionId) -> Option<String> {
+        Some(self.connections.get(&connection)?.state.service.as_ref()?.name.clone())
+    }
+
+    /// What answers for a service that is turned off.
+    fn stand_in_for(&self, name: &str) -> Option<StandIn> {
+        built_in(name).filter(|row| !(row.starts_with_server)(&self.settings.config))?.while_off
+    }
+
     fn service(&mut self, name: &str) -> &mut Service {
         self.services.all.entry(name.to_owned()).or_default()
     }
@@ -199,6 +209,10 @@ impl Server {
         }
         if self.starts_with(name).is_none() {
             return self.fail_calls(name, true, &RpcError::not_found(format!("the plugin {name} was removed")));
+        }
+        if self.stand_in_for(name).is_some() {
+            self.clear_trouble(&trouble(name));
+            return self.fail_calls(name, true, &RpcError::not_found(format!("the service {name} was turned off")));
         }
         let settings = self.service_settings(name);
         let started = self.spawn_process(name, self.settings.config.plugins.get(name));

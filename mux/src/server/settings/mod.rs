@@ -16,7 +16,7 @@ use tau_themes::Theme;
 use super::actions::Keymap;
 use super::agents::Kinds;
 use crate::chrome::{Regions, SidebarMode};
-pub use approval::{Approval, SAFETY};
+pub use approval::{Approval, GUARDED};
 pub use reload::Reloader;
 
 pub struct Settings {

@@ -106,7 +106,7 @@ impl Server {
 
     /// Unlike a save, this asks again about a loosening that the user refused.
     pub fn reload_on_request(&mut self) -> dispatch::Result<()> {
-        self.withdraw_safety_question();
+        self.withdraw_loosening_questions();
         self.reload_config().map_err(|error| RpcError::invalid_params(error.to_string()))
     }
 
@@ -116,7 +116,7 @@ impl Server {
             let path = error.path.strip_prefix(tau_protocol::config_dir()).unwrap_or(&error.path).to_owned();
             self.report_trouble(PART, Tone::Error, FileError { path, ..error.clone() }.to_string());
         })?;
-        settings.config.safety = self.hold_back_loosening(&settings.config.safety);
+        self.hold_back_loosening(&mut settings.config);
         let old = &self.settings;
         let is_news =
             (&old.config, &old.theme, &old.light_theme) != (&settings.config, &settings.theme, &settings.light_theme);

@@ -150,7 +150,7 @@ fn serve(mut stream: &TcpStream, shared: &Shared) -> io::Result<()> {
 }
 
 /// The path, without its query, and the body.
-fn read_request(stream: &TcpStream) -> io::Result<(String, Vec<u8>)> {
+pub(super) fn read_request(stream: &TcpStream) -> io::Result<(String, Vec<u8>)> {
     let mut reader = BufReader::new(stream);
     let head: Vec<String> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
     let path = head.first().and_then(|line| line.split([' ', '?']).nth(1)).unwrap_or_default();

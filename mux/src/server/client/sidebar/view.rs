@@ -11,7 +11,6 @@ use tau_protocol::{SurfaceId, WorkspaceId};
 
 use crate::chrome::sidebar::{Card, Clock, Detail, Row, Rows, Sidebar, Target, text_width};
 use crate::chrome::{Badge, Mark, Tone, text};
-use crate::platform;
 use crate::server::Server;
 use crate::server::connection::ConnectionId;
 use crate::server::model::Workspace;
@@ -22,7 +21,7 @@ const UNFOLDED_WIDTH: u16 = 32;
 const BADGE_WIDTH: u16 = 28;
 
 pub(super) fn clock() -> Clock {
-    Clock { now_ms: now_ms(), utc_offset: platform::utc_offset }
+    Clock { now_ms: now_ms(), utc_offset: tau_protocol::utc_offset }
 }
 
 impl Server {
