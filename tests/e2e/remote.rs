@@ -35,7 +35,7 @@ impl Machine {
         let port = listener.local_addr().unwrap().port();
         let known = near.write("known", format!("[127.0.0.1]:{port} {}", near.read("host.pub")));
         let config = format!(
-            "Host far\nHostName 127.0.0.1\nPort {port}\nIdentityFile {key}\nUserKnownHostsFile {known}\nForwardAgent yes\n"
+            "Host far other\nHostName 127.0.0.1\nPort {port}\nIdentityFile {key}\nUserKnownHostsFile {known}\nForwardAgent yes\n"
         );
         // ssh finds its configuration by the password database, not by $HOME.
         near.script("ssh", &format!("exec {programs}/ssh -F {} \"$@\"", near.write("ssh_config", config)));
@@ -117,7 +117,22 @@ fn verbs_run_there_over_one_connection_with_their_arguments_and_status() {
     near.sh("echo 'echo piped-$((2+3))' | ht --host far send -").ok();
     machine.far.focused().wait_for("piped-5");
     assert_eq!(near.run("ht --host=far wait --text never --timeout-ms 1").status, Some(2));
+    let looped = near.sh("printf 'a\\nb\\n' | while read -r word; do ht --host far ping; done").ok();
+    assert_eq!(looped, "PONG\nPONG");
+
+    // A question ends with its asker.
+    let mut events = machine.far.events();
+    let asker = near.launch("ht --host far ask yesno --title Anyone");
+    events.event("question.asked");
+    process::kill(asker.pid());
+    events.event("question.resolved");
+
+    let terminal = near.shell_terminal();
+    terminal.enter("ht --host far ping & wait $!; echo status-$?");
+    terminal.wait_for("status-0");
     assert_eq!(machine.links.lock().unwrap().len(), 1);
+    near.run("ht --host other ping").ok();
+    assert_eq!(machine.links.lock().unwrap().len(), 2);
 
     machine.far.script("tau", "echo tau 0.0.1");
     let outcome = near.run("ht --host far ping");

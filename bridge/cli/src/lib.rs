@@ -18,6 +18,9 @@ use session::Session;
 pub use verb::{Group, Verb};
 pub use verbs::GROUPS;
 
+/// The verbs that read standard input without being given `-`.
+const READERS_OF_INPUT: [&str; 4] = ["bridge", "hook", "mcp", "telegram"];
+
 pub fn main() -> ExitCode {
     match run(env::args_os().collect()) {
         Ok(()) => ExitCode::SUCCESS,
@@ -31,8 +34,9 @@ fn run(mut words: Vec<OsString>) -> Outcome {
     };
     let name = words.remove(position);
     match &*name.to_string_lossy() {
-        "--host" => run_on(&words.get(position).map(|host| host.to_string_lossy()).unwrap_or_default()),
-        name if let Some(host) = name.strip_prefix("--host=") => run_on(host),
+        "--host" if position < words.len() => run_on(&words.remove(position).to_string_lossy(), &words),
+        "--host" => run_on("", &words),
+        name if let Some(host) = name.strip_prefix("--host=") => run_on(host, &words),
         // τ-mux's older spelling of `ht browser SUBCOMMAND`.
         name if let Some(subcommand) = name.strip_prefix("browser-") => {
             words.splice(position..position, ["browser".into(), subcommand.into()]);
@@ -56,9 +60,13 @@ fn run(mut words: Vec<OsString>) -> Outcome {
     }
 }
 
-fn run_on(host: &str) -> Outcome {
+fn run_on(host: &str, words: &[OsString]) -> Outcome {
     let host: tau_protocol::remote::Host = host.parse().map_err(Failure::usage)?;
-    match host.run_own_command("ht", "--host").map_err(Failure::error)? {
+    let names_input =
+        |word: &OsString| ["-", "/dev/stdin"].contains(&word.to_string_lossy().rsplit('=').next().unwrap_or(""));
+    let reads_input = words.iter().any(names_input)
+        || verb_position(words).is_some_and(|at| READERS_OF_INPUT.iter().any(|verb| words[at] == *verb));
+    match host.run_own_command("ht", "--host", reads_input).map_err(Failure::error)? {
         0 => Ok(()),
         status => Err(Failure::silent(status)),
     }

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use rustix::termios::QueueSelector;
-use tau_protocol::remote::{Host, exit_status, no_ssh};
+use tau_protocol::remote::{Host, Input, exit_status, no_ssh};
 
 use crate::chrome::text::visible;
 use crate::outer::Outer;
@@ -36,7 +36,7 @@ pub fn run(host: &Host, server: Option<&str>) -> Result<ExitCode> {
         bail!("cannot reach {host}: {cause}");
     }
     loop {
-        let ssh = host.command(&words, true)?.status().map_err(no_ssh)?;
+        let ssh = host.command(&words, Input::Terminal)?.status().map_err(no_ssh)?;
         if let Some(status) = exit_status(ssh) {
             return Ok(status.into());
         }
@@ -51,8 +51,11 @@ pub fn run(host: &Host, server: Option<&str>) -> Result<ExitCode> {
 
 /// Opens the shared connection, or gives `ssh`'s words for why not. A password prompt still reaches the terminal.
 fn connect(host: &Host) -> Result<Result<(), String>> {
-    let said = host.command(&["true".into()], false)?.stdin(Stdio::null()).output().map_err(no_ssh)?;
-    let cause = String::from_utf8_lossy(&said.stderr).lines().last().unwrap_or("the link was lost").to_owned();
+    let said = host.command(&["true".into()], Input::Ours)?.stdin(Stdio::null()).output().map_err(no_ssh)?;
+    let cause = String::from_utf8_lossy(&said.stderr)
+        .lines()
+        .last()
+        .map_or("the link was lost".to_owned(), |line| visible(line).into());
     Ok(exit_status(said.status).map(drop).ok_or(cause))
 }
 
@@ -68,7 +71,7 @@ fn reconnect(host: &Host) -> Result<()> {
                 bail!("cannot reach {host}: {cause}")
             }
             Err(cause) if cause != shown => {
-                writeln!(io::stdout(), "{}", visible(&cause))?;
+                writeln!(io::stdout(), "{cause}")?;
                 shown = cause;
             }
             Err(_) => {}

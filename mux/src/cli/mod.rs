@@ -111,7 +111,7 @@ pub fn main() -> ExitCode {
 fn run(cli: Cli) -> Result<ExitCode> {
     match (&cli.remote, &cli.command) {
         (Some(host), None | Some(Command::Attach)) => return attach::remote::run(host, cli.server.as_deref()),
-        (Some(host), _) => return Ok(host.run_own_command("tau", "--remote")?.into()),
+        (Some(host), _) => return Ok(host.run_own_command("tau", "--remote", false)?.into()),
         (None, _) => {}
     }
     let socket = paths::socket_path(cli.server.as_deref());
