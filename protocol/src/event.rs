@@ -65,6 +65,8 @@ events! {
     "surface.directory" SurfaceDirectory { surface_id: SurfaceId, cwd: String }
     /// A surface has a new size.
     "surface.resized" SurfaceResized { surface_id: SurfaceId, cols: u16, rows: u16 }
+    /// A surface came onto the screen of an attached terminal, or left the last of them.
+    "surface.visibility" SurfaceVisibility { surface_id: SurfaceId, visible: bool }
     /// The user typed in a supervised surface, or pressed one of its keys.
     "surface.gesture" SurfaceGesture { surface_id: SurfaceId, gesture: Gesture }
     /// A surface's program rang the bell.
@@ -127,6 +129,7 @@ impl Event {
             | Self::SurfaceTitle { surface_id, .. }
             | Self::SurfaceDirectory { surface_id, .. }
             | Self::SurfaceResized { surface_id, .. }
+            | Self::SurfaceVisibility { surface_id, .. }
             | Self::AgentState { surface_id, .. }
             | Self::AgentGone { surface_id }
             | Self::Bell { surface_id } => Some(surface_id),

@@ -4,23 +4,36 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tau_protocol::methods::browser::Stroke;
-use tau_protocol::{Done, RpcError};
+use tau_protocol::{Done, ErrorCode, RpcError};
 use tau_service::Result;
 
-use crate::page::{Load, Page};
-use crate::{keys, list};
+use crate::devtools::PATIENCE;
+use crate::page::{Load, Page, Tab};
+use crate::{files, keys, list};
 
 /// τ-mux's clients give up on a call after 5 s.
 const LOAD_PATIENCE: Duration = Duration::from_secs(4);
+const STUCK_AFTER: Duration = Duration::from_secs(1);
 const MAX_TYPED_CHARACTERS: usize = 10_000;
 
 impl Page {
     pub fn navigate(&self, url: &str) -> Result<Done> {
-        let answer = self.tab()?.call("Page.navigate", json!({"url": url}))?;
+        let tab = self.tab_to_leave()?;
+        let answer = tab.call("Page.navigate", json!({"url": url})).map_err(|error| {
+            if error.code != ErrorCode::Timeout {
+                return error;
+            }
+            // Until it ends, the browser holds back every call to the page.
+            tab.post("Page.stopLoading", json!({}));
+            RpcError::timeout(format!("cannot load {url}: no answer within {} s", PATIENCE.as_secs()))
+        })?;
         self.settle();
         match answer["errorText"].as_str() {
             // The server's own error page is a page.
             None | Some("net::ERR_HTTP_RESPONSE_CODE_FAILURE") => Ok(Done),
+            Some(files::REFUSED) if url.starts_with("file:") => {
+                Err(RpcError::refused(format!("cannot load {url}: an agent's pane opens only files in its directory")))
+            }
             Some(cause) => Err(RpcError::not_found(format!("cannot load {url}: {cause}"))),
         }
     }
@@ -38,11 +51,23 @@ impl Page {
     }
 
     fn load(&self, method: &str, params: Value) -> Result<Done> {
-        let tab = self.tab()?;
+        let tab = self.tab_to_leave()?;
         self.change(|state| state.load = Load::Requested);
         let answer = tab.call(method, params);
         self.settle();
         answer.map(|_| Done)
+    }
+
+    /// Ends a script that is stuck, since the next page would wait for it.
+    fn tab_to_leave(&self) -> Result<Tab> {
+        let tab = self.tab()?;
+        let ping =
+            || tab.devtools.call_within(STUCK_AFTER, &tab.session, "Runtime.evaluate", json!({"expression": ""}));
+        let is_held_back = self.state().load == Load::Started;
+        if !is_held_back && ping().is_err_and(|error| error.code == ErrorCode::Timeout) {
+            tab.post("Runtime.terminateExecution", json!({}));
+        }
+        Ok(tab)
     }
 
     /// Gives a navigation time to end, so that the next call meets the new page.
@@ -70,7 +95,7 @@ impl Page {
 
     /// With no clicks, it hovers.
     pub fn click(&self, selector: &str, clicks: u8) -> Result<Done> {
-        let point = self.run("point", Some(selector), Value::Null)?;
+        let point = self.point(selector)?;
         let event = |kind: &str, count: u8| {
             let button = if count == 0 { "none" } else { "left" };
             json!({"type": kind, "x": point["x"], "y": point["y"], "button": button, "clickCount": count})
@@ -120,13 +145,13 @@ impl Page {
         }
     }
 
-    /// Calls a function of page.js for its effect.
+    /// Calls a function of the script for its effect.
     pub fn act(&self, function: &str, selector: Option<&str>, argument: Value) -> Result<Done> {
         self.run(function, selector, argument).map(|_| Done)
     }
 
     pub fn find(&self, query: String) -> Result<Done> {
-        if self.run("find", None, query.as_str().into())? == false {
+        if self.run("find", None, query.as_str().into())? == false && !self.shows(&query, true, PATIENCE)? {
             return Err(RpcError::not_found(format!("{query:?} is not on the page")));
         }
         self.change(|state| (state.query, state.searches) = (query, state.searches + 1));

@@ -15,7 +15,7 @@ use tau_protocol::methods::{arrange, surface};
 use tau_protocol::now_ms;
 use tau_protocol::services::HT_VARIABLE;
 use tau_protocol::{Direction, Done, Placement, RpcError, SurfaceId};
-use tau_service::{Call, Result};
+use tau_service::{Call, Link, Result};
 
 use crate::devtools::DevTools;
 use crate::history::History;
@@ -36,6 +36,8 @@ pub struct Browser {
     pages: Mutex<BTreeMap<SurfaceId, Arc<Page>>>,
     /// Held while a page is made or removed.
     opening: Mutex<()>,
+    /// Keeps an older answer about the panes from coming after a newer one.
+    looking: Mutex<()>,
     /// How many calls have begun, and how many have ended.
     calls: Mutex<(u64, u64)>,
 }
@@ -50,8 +52,8 @@ struct Running {
 impl Browser {
     pub fn new() -> Self {
         let folder = tau_protocol::state_dir(&tau_protocol::socket_path(None)).join("browser");
-        let (running, pages, opening, calls) = Default::default();
-        Self { history: History(folder.join("history.jsonl")), folder, running, pages, opening, calls }
+        let (running, pages, opening, looking, calls) = Default::default();
+        Self { history: History(folder.join("history.jsonl")), folder, running, pages, opening, looking, calls }
     }
 
     /// Runs `work`, and afterwards ends the service if nothing else needs it.
@@ -146,20 +148,34 @@ impl Browser {
     fn hear(self: &Arc<Self>, devtools: &DevTools, mut message: Value) {
         let event = message["params"].take();
         let (method, target) = (string(&message["method"]), &event["targetInfo"]);
-        if let Some((page, tab)) = self.find_tab(|tab| message["sessionId"] == *tab.session).next() {
+        let session = string(&message["sessionId"]);
+        if let Some((tab, page)) = self.pages().into_iter().find_map(|page| Some((page.tab_with(session)?, page))) {
             if method == "Page.frameStoppedLoading" && event["frameId"] == *tab.target {
                 let (browser, page) = (Arc::clone(self), Arc::clone(&page));
                 // The title has to be asked for, which this thread cannot wait on.
                 thread::spawn(move || browser.record_visit(&page));
             }
-            return page.hear(&tab, method, event);
+            return page.hear(&tab, session, method, event);
         }
         // A pane has one page, so what would open in a new window takes its place.
-        if let Some((_, opener)) = self.find_tab(|tab| target["openerId"] == *tab.target).next()
-            && string(&target["url"]).starts_with("http")
-        {
-            devtools.post("", "Target.closeTarget", json!({"targetId": target["targetId"]}));
-            opener.post("Page.navigate", json!({"url": target["url"]}));
+        let Some((page, opener)) = self.find_tab(|tab| target["openerId"] == *tab.target).next() else { return };
+        let (popup, url, mut state) = (string(&target["targetId"]), string(&target["url"]), page.state());
+        if method == "Target.targetCreated" {
+            state.popups.insert(popup.to_owned());
+        }
+        let may_follow = url.starts_with("http") || url.starts_with("file:") && state.url.starts_with("file:");
+        if may_follow && state.popups.remove(popup) {
+            devtools.close(popup);
+            opener.post("Page.navigate", json!({"url": url}));
+        }
+    }
+
+    /// Tells each page whether its pane is on a screen.
+    pub fn look_at_panes(&self, link: &Link) {
+        let _looking = lock(&self.looking);
+        let (pages, Ok(surfaces)) = (self.pages(), link.call(&surface::List {})) else { return };
+        for page in pages {
+            page.set_visible(surfaces.iter().any(|surface| surface.id == page.surface && surface.visible));
         }
     }
 
@@ -183,13 +199,16 @@ impl Browser {
         }
     }
 
-    fn add_page(self: &Arc<Self>, surface: SurfaceId, owns_pane: bool) -> Result<Arc<Page>> {
+    fn add_page(self: &Arc<Self>, surface: SurfaceId, owns_pane: bool, call: &Call) -> Result<Arc<Page>> {
         if self.pages().len() >= MAX_PAGES {
             return Err(RpcError::limit(format!("there can be {MAX_PAGES} browser panes")));
         }
         let page = Arc::new(Page::new(surface, owns_pane));
         page.open_tab(self.devtools()?)?;
         lock(&self.pages).insert(surface, Arc::clone(&page));
+        self.look_at_panes(&call.link);
+        let resting = Arc::clone(&page);
+        thread::spawn(move || resting.rest_while_unused());
         Ok(page)
     }
 
@@ -216,10 +235,10 @@ impl Browser {
             Some(_) => Ok(()),
             None => call.call(&arrange::Move { surface_id, workspace_id: None, focus }).map(drop),
         };
-        let page = placed.and_then(|()| self.add_page(pane.id, true));
+        let page = placed.and_then(|()| self.add_page(pane.id, true, call));
         let page = page.inspect_err(|_| drop(call.call(&surface::Close { surface_id })))?;
         drop(opening);
-        let loaded = if url == address::BLANK { Ok(Done) } else { page.navigate(&url) };
+        let loaded = if url == address::BLANK { Ok(Done) } else { page.awake(|| page.navigate(&url)) };
         Ok(Opened { id: page.id(), error: loaded.err().map(|error| error.message) })
     }
 
@@ -234,7 +253,7 @@ impl Browser {
         if !call.call(&surface::List {})?.iter().any(|listed| listed.id == surface && listed.exit.is_none()) {
             return Err(RpcError::not_found(format!("{surface} has closed")));
         }
-        let page = self.add_page(surface, false)?;
+        let page = self.add_page(surface, false, call)?;
         page.tab()?.post("Page.navigate", json!({"url": url}));
         Ok(page)
     }

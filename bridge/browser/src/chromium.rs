@@ -1,7 +1,7 @@
 //! Finding and starting the user's Chromium.
 
 use std::env;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::{FromRawFd, OwnedFd};
 use std::os::unix::process::CommandExt;
@@ -10,7 +10,7 @@ use std::process::{Child, Command, Stdio};
 
 use tau_protocol::RpcError;
 use tau_protocol::config::Config;
-use tau_protocol::paths::expand_home;
+use tau_protocol::paths::{expand_home, private_directory};
 use tau_service::Result;
 
 const PROGRAMS: [&str; 6] = [
@@ -65,12 +65,14 @@ pub fn start(folder: &Path) -> Result<(Child, PipeWriter, PipeReader)> {
 }
 
 fn spawn(program: &Path, arguments: &[String], folder: &Path) -> io::Result<(Child, PipeWriter, PipeReader)> {
-    fs::create_dir_all(folder)?;
+    private_directory(folder)?;
     let ((its_input, commands), (answers, its_output)) = (io::pipe()?, io::pipe()?);
     // Above 4, so that placing one cannot overwrite the other.
     let ends = [rustix::io::fcntl_dupfd_cloexec(its_input, 5)?, rustix::io::fcntl_dupfd_cloexec(its_output, 5)?];
     let mut command = Command::new(program);
     command.args(ARGUMENTS).arg(format!("--user-data-dir={}", folder.join("profile").display()));
+    // Otherwise they go to the folder of the user's everyday profile.
+    command.env("BREAKPAD_DUMP_LOCATION", folder.join("crashes"));
     // As root it does not start otherwise.
     command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox")).args(arguments);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(folder.join(LOG))?);

@@ -82,6 +82,10 @@ impl DevTools {
         self.send(self.next_id(), session, method, params);
     }
 
+    pub fn close(&self, target: &str) {
+        self.post("", "Target.closeTarget", json!({"targetId": target}));
+    }
+
     pub fn call(&self, session: &str, method: &str, params: Value) -> Result<Value> {
         self.call_within(PATIENCE, session, method, params)
     }

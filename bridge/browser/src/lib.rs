@@ -8,12 +8,14 @@ mod chromium;
 mod console;
 mod cookies;
 mod devtools;
+mod files;
 mod history;
 mod keys;
 mod methods;
 mod page;
 mod reading;
-mod snapshot;
+mod rest;
+mod script;
 mod tools;
 mod view;
 

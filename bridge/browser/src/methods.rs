@@ -28,17 +28,28 @@ impl Table {
         Self { service, ..self }
     }
 
-    fn with_call<M: OnPane + 'static>(self, answer: fn(&Arc<Browser>, Arc<Page>, M, &Call) -> Answer<M>) -> Self {
+    /// For the viewer's waiting, which is no reason to draw the page.
+    fn watching<M: OnPane + 'static>(self, answer: fn(&Arc<Browser>, Arc<Page>, M, &Call) -> Answer<M>) -> Self {
         self.on(move |browser, params: M, call| answer(browser, browser.page(params.pane(), call)?, params, call))
     }
 
+    fn with_call<M: OnPane + 'static>(
+        self,
+        answer: impl Fn(&Arc<Browser>, &Page, M, &Call) -> Answer<M> + Send + Sync + 'static,
+    ) -> Self {
+        self.on(move |browser, params: M, call| {
+            let page = browser.page(params.pane(), call)?;
+            page.awake(|| answer(browser, &page, params, call))
+        })
+    }
+
     fn page<M: OnPane + 'static>(self, answer: fn(&Page, M) -> Answer<M>) -> Self {
-        self.on(move |browser, params: M, call| answer(&*browser.page(params.pane(), call)?, params))
+        self.with_call(move |_, page, params, _| answer(page, params))
     }
 
     fn state<M: OnPane<Output = Done> + 'static>(self, change: fn(&mut State, M)) -> Self {
-        self.on(move |browser, params: M, call| {
-            browser.page(params.pane(), call)?.change(|state| change(state, params));
+        self.with_call(move |_, page, params: M, _| {
+            page.change(|state| change(state, params));
             Ok(Done)
         })
     }
@@ -48,13 +59,15 @@ pub fn serve(service: Service) -> io::Result<()> {
     let browser = Arc::new(Browser::new());
     let table = Table { service, browser: Arc::clone(&browser) };
     let Table { service, browser: hearing } = viewer(cookie_jar(reading(acting(panes(table)))));
-    let kinds = vec![EventKind::SurfaceClosed, EventKind::SurfaceExited];
+    let kinds = vec![EventKind::SurfaceClosed, EventKind::SurfaceExited, EventKind::SurfaceVisibility];
+    let link = service.link();
     let served = service
         .on_start(|link| drop(link.call(&events::Subscribe { kinds, surface_id: None })))
-        .on_event(move |event| {
-            if let Event::SurfaceClosed { surface_id, .. } | Event::SurfaceExited { surface_id, .. } = event {
+        .on_event(move |event| match event {
+            Event::SurfaceClosed { surface_id, .. } | Event::SurfaceExited { surface_id, .. } => {
                 hearing.busy(|| hearing.close(surface_id));
             }
+            _ => hearing.look_at_panes(&link),
         })
         .run();
     browser.quit_if(|| true);
@@ -82,12 +95,13 @@ fn panes(table: Table) -> Table {
         })
         .with_call(|browser, page, it: Navigate, call| {
             let url = address::resolve(&it.url, call.origin.cwd.as_deref())?;
-            browser.revive(&page).and_then(|_| page.navigate(&url))
+            browser.revive(page).and_then(|_| page.navigate(&url))
         })
         .with_call(|browser, page, _: Reload, _| {
             let url = page.state().url.clone();
-            if browser.revive(&page)? { page.navigate(&url) } else { page.reload() }
+            if browser.revive(page)? { page.navigate(&url) } else { page.reload() }
         })
+        .state(|state, it: Confine| state.confine(Some(it.folder.into())))
         .page(|page, _: Back| page.step(-1))
         .page(|page, _: Forward| page.step(1))
 }
@@ -124,7 +138,7 @@ fn reading(table: Table) -> Table {
         .page(|page, it: Eval| page.eval(&it.script))
         .page(|page, it: Get| page.get(it))
         .page(|page, it: Is| Ok(page.run(string(&json!(it.check)), Some(&it.selector), Value::Null)?.to_string()))
-        .page(|page, _: Snapshot| page.snapshot())
+        .page(|page, it: Snapshot| page.lines("snapshot", it.selector.as_deref()))
         .page(|page, _: ConsoleList| Ok(page.state().document.console.entries.clone().into()))
         .page(|page, _: ErrorsList| {
             Ok(page.state().document.console.entries.iter().filter(|entry| is_error(entry)).cloned().collect())
@@ -172,14 +186,14 @@ fn cookie_jar(table: Table) -> Table {
 fn viewer(table: Table) -> Table {
     table
         .on(|browser, it: Attach, call| Ok(browser.attach(it.url.as_deref(), call)?.info()))
-        .with_call(|browser, page, _: Hold, call| {
+        .watching(|browser, page, _: Hold, call| {
             page.wait_during(call, |_| false);
             if !page.state().is_closed {
                 browser.close(page.surface);
             }
             Ok(Done)
         })
-        .with_call(|_, page, it: Watch, call| Ok(page.watch(it.after, call)))
+        .watching(|_, page, it: Watch, call| Ok(page.watch(it.after, call)))
         .state(|state, it: Show| {
             if state.viewport != it.viewport {
                 state.tab.iter().for_each(|tab| tab.show(it.viewport.as_ref()));

@@ -1,23 +1,22 @@
-//! One pane's page: what its events have told us, and calls into it.
+//! One pane's page: what its events have told us.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use tau_agent::lock;
+use tau_protocol::SurfaceId;
 use tau_protocol::methods::browser::{PageInfo, Viewport};
-use tau_protocol::{ErrorCode, RpcError, SurfaceId};
 use tau_service::Result;
 
-use crate::console::{self, Console};
+use crate::console::Console;
 use crate::devtools::{self, DevTools};
+use crate::rest::Attention;
+use crate::script::WORLD;
 use crate::{address, string};
 
-/// Our script lives in a world of its own, where the page's scripts can neither see nor change it.
-const WORLD: &str = "tau";
-/// The block keeps its names to itself, and the test keeps two callers from both installing it.
-const SCRIPT: &str = concat!("\"use strict\"; if (typeof tau !== \"function\") {", include_str!("page.js"), "}");
 /// The size of a page that shows as text.
 const DESKTOP: Viewport = Viewport { width: 1280, height: 800 };
 
@@ -35,6 +34,7 @@ pub struct Tab {
     /// Also the id of its main frame.
     pub target: String,
     pub session: String,
+    pub window: u64,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -68,16 +68,21 @@ pub struct State {
     pub next_answer: Option<String>,
     /// A reference is never given out twice, so an old one cannot mean a new element.
     pub last_reference: u64,
+    /// By frame: the sessions of those that run in another process.
+    pub frame_sessions: HashMap<String, String>,
+    /// The windows that the page opened and that have no address yet.
+    pub popups: HashSet<String>,
+    pub attention: Attention,
+    /// The only folder whose files may be opened.
+    pub folder: Option<PathBuf>,
 }
 
 /// What ends with a navigation.
 #[derive(Default)]
 pub struct Document {
-    context: Option<Value>,
+    pub context: Option<Value>,
     pub console: Console,
     pub dialog: String,
-    /// The number of the reference to each DOM node.
-    pub references: HashMap<u64, u64>,
 }
 
 impl Tab {
@@ -89,9 +94,13 @@ impl Tab {
         self.devtools.post(&self.session, method, params);
     }
 
-    pub fn close(&self) {
-        self.devtools.post("", "Target.closeTarget", json!({"targetId": self.target}));
-        self.devtools.abandon(&self.session);
+    /// Asks for the console, for news of changes, and for the same of the frames that other processes run.
+    fn listen(&self) {
+        self.post("Runtime.enable", json!({}));
+        self.post("Log.enable", json!({}));
+        self.post("Runtime.addBinding", json!({"name": "tauChanged", "executionContextName": WORLD}));
+        let frames = json!({"autoAttach": true, "waitForDebuggerOnStart": false, "flatten": true, "filter": [{"type": "iframe"}]});
+        self.post("Target.setAutoAttach", frames);
     }
 
     /// Sizes the page, and starts or stops its pictures.
@@ -103,14 +112,6 @@ impl Tab {
         if viewport.is_some() {
             self.post("Page.startScreencast", json!({"format": "png"}));
         }
-    }
-}
-
-/// The result of running script, or what it threw.
-pub fn outcome(mut answer: Value) -> Result<Value> {
-    match &answer["exceptionDetails"] {
-        Value::Null => Ok(answer["result"].take()),
-        details => Err(RpcError::invalid_params(console::exception(details))),
     }
 }
 
@@ -129,8 +130,15 @@ impl Page {
     }
 
     pub fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        self.change_unseen(|state| {
+            state.version += 1;
+            change(state)
+        })
+    }
+
+    /// For what the viewer does not show.
+    pub fn change_unseen<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
         let mut state = self.state();
-        state.version += 1;
         self.changed.notify_all();
         change(&mut state)
     }
@@ -150,15 +158,17 @@ impl Page {
         let created = devtools.call("", "Target.createTarget", json!({"url": address::BLANK, "newWindow": true}))?;
         let target = string(&created["targetId"]).to_owned();
         let attached = devtools.call("", "Target.attachToTarget", json!({"targetId": target, "flatten": true}))?;
-        let tab = Tab { devtools, target, session: string(&attached["sessionId"]).to_owned() };
-        for method in ["Inspector.enable", "Page.enable", "Runtime.enable", "Log.enable"] {
-            tab.post(method, json!({}));
-        }
-        tab.post("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
-        tab.call("Runtime.addBinding", json!({"name": "tauChanged", "executionContextName": WORLD}))?;
+        let window = devtools.call("", "Browser.getWindowForTarget", json!({"targetId": target}))?["windowId"].as_u64();
+        let session = string(&attached["sessionId"]).to_owned();
+        let tab = Tab { devtools, target, session, window: window.unwrap_or_default() };
+        tab.post("Inspector.enable", json!({}));
+        tab.post("Page.enable", json!({}));
+        tab.listen();
+        tab.call("Emulation.setFocusEmulationEnabled", json!({"enabled": true}))?;
         self.change(|state| {
             tab.show(state.viewport.as_ref());
-            (state.tab, state.document) = (Some(tab), Document::default());
+            (state.tab, state.document, state.attention.is_resting) = (Some(tab), Document::default(), false);
+            state.confine(state.folder.clone());
         });
         Ok(())
     }
@@ -167,7 +177,11 @@ impl Page {
     pub fn lose_tab(&self) {
         self.change(|state| {
             state.load = Load::Done;
-            state.tab.take().inspect(Tab::close);
+            let Some(tab) = state.tab.take() else { return };
+            state.frame_sessions.drain().for_each(|(_, session)| tab.devtools.abandon(&session));
+            state.popups.drain().for_each(|popup| tab.devtools.close(&popup));
+            tab.devtools.close(&tab.target);
+            tab.devtools.abandon(&tab.session);
         });
     }
 
@@ -192,10 +206,27 @@ impl Page {
         }
     }
 
-    pub fn hear(&self, tab: &Tab, method: &str, mut event: Value) {
+    /// The tab, if `session` is its own or that of one of its frames.
+    pub fn tab_with(&self, session: &str) -> Option<Tab> {
+        let state = self.state();
+        let is_frame = state.frame_sessions.values().any(|it| it == session);
+        state.tab.as_ref().filter(|tab| is_frame || tab.session == session).cloned()
+    }
+
+    pub fn hear(&self, tab: &Tab, session: &str, method: &str, mut event: Value) {
         let is_main = event["frameId"] == *tab.target;
         match method {
-            "Inspector.targetCrashed" | "Inspector.detached" => self.lose_tab(),
+            "Inspector.targetCrashed" | "Inspector.detached" if session == tab.session => self.lose_tab(),
+            "Target.attachedToTarget" => self.change(|state| {
+                let session = string(&event["sessionId"]).to_owned();
+                state.frame_sessions.insert(string(&event["targetInfo"]["targetId"]).to_owned(), session.clone());
+                Tab { session, ..tab.clone() }.listen();
+            }),
+            "Target.detachedFromTarget" => {
+                tab.devtools.abandon(string(&event["sessionId"]));
+                self.change(|state| state.frame_sessions.retain(|_, session| event["sessionId"] != **session));
+            }
+            "Fetch.requestPaused" => self.state().judge_request(tab, &event),
             "Runtime.bindingCalled" => self.change(|_| ()),
             "Runtime.consoleAPICalled" => self.change(|state| state.document.console.hear_call(&event)),
             "Runtime.exceptionThrown" => {
@@ -227,57 +258,6 @@ impl Page {
             "Page.javascriptDialogOpening" => self.change(|state| answer_dialog(state, tab, &event)),
             _ => {}
         }
-    }
-
-    fn context(&self, tab: &Tab) -> Result<Value> {
-        if let Some(context) = self.state().document.context.clone() {
-            return Ok(context);
-        }
-        let mut world = tab.call("Page.createIsolatedWorld", json!({"frameId": tab.target, "worldName": WORLD}))?;
-        let context = world["executionContextId"].take();
-        outcome(tab.call("Runtime.evaluate", json!({"expression": SCRIPT, "contextId": context}))?)?;
-        self.state().document.context = Some(context.clone());
-        Ok(context)
-    }
-
-    /// Calls a function of page.js. The selector and the argument travel as values, never as source.
-    pub fn run(&self, function: &str, selector: Option<&str>, argument: Value) -> Result<Value> {
-        let tab = self.tab()?;
-        let attempt = || {
-            let context = self.context(&tab)?;
-            let subject = match selector.and_then(|selector| selector.strip_prefix("@e")) {
-                Some(number) => self.referenced(&tab, &context, number)?,
-                None => json!({"value": selector}),
-            };
-            let call = json!({
-                "functionDeclaration": "(name, subject, argument) => tau(name, subject, argument)",
-                "arguments": [{"value": function}, subject, {"value": argument}],
-                "executionContextId": context,
-                "returnByValue": true,
-            });
-            let answer = tab.call("Runtime.callFunctionOn", call);
-            if subject["objectId"].is_string() {
-                tab.post("Runtime.releaseObject", subject);
-            }
-            outcome(answer?)
-        };
-        // The script reports its own failures as values, so this one means that the document was replaced.
-        let mut result = attempt().or_else(|error: RpcError| {
-            self.state().document.context = None;
-            if error.code == ErrorCode::InvalidParams { attempt() } else { Err(error) }
-        })?;
-        match result["value"]["error"].as_str() {
-            Some(error) => Err(RpcError::invalid_params(format!("{}: {error}", selector.unwrap_or("the page")))),
-            None => Ok(result["value"]["value"].take()),
-        }
-    }
-
-    fn referenced(&self, tab: &Tab, context: &Value, number: &str) -> Result<Value> {
-        let stale = || RpcError::not_found(format!("@e{number} is not on this page; take a new snapshot"));
-        let wanted: u64 = number.parse().map_err(|_| stale())?;
-        let node = self.state().document.references.iter().find(|(_, it)| **it == wanted).map(|(node, _)| *node);
-        let params = json!({"backendNodeId": node.ok_or_else(stale)?, "executionContextId": context});
-        Ok(json!({"objectId": tab.call("DOM.resolveNode", params).map_err(|_| stale())?["object"]["objectId"]}))
     }
 }
 

@@ -7,14 +7,15 @@ use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use tau_protocol::methods::browser::{Get, PagePicture, PageView, Screenshot, Wait};
+use tau_protocol::methods::browser::{Get, PagePicture, PageView, Reading, Screenshot, Wait};
 use tau_protocol::{ErrorCode, RpcError};
 use tau_screenshot::file;
 use tau_service::{Call, Result};
 
 use crate::devtools::PATIENCE;
-use crate::page::{Load, Page, State, outcome};
-use crate::{list, snapshot, string};
+use crate::page::{Load, Page, State};
+use crate::script::outcome;
+use crate::string;
 
 const DEFAULT_WAIT_MS: u64 = 10_000;
 /// No event tells when an expression comes true.
@@ -22,9 +23,14 @@ const WAIT_PAUSE: Duration = Duration::from_millis(20);
 const CONSOLE_ROWS: usize = 100;
 const MAX_PICTURE_SIDE: f64 = 16_384.0;
 /// Makes a value of what JSON has no form for.
-const PLAIN: &str = "async function () { const it = await this; \
-    return it instanceof Element ? it.outerHTML : it instanceof Error || typeof it == 'function' ? String(it) \
-    : it instanceof Date ? it.toJSON() : it instanceof Map || it instanceof Set ? [...it] : it }";
+const PLAIN: &str = "async function () { const plain = (it) => \
+    it instanceof Node ? it.outerHTML ?? it.textContent \
+    : it instanceof Error || ['function', 'bigint', 'symbol'].includes(typeof it) ? String(it) \
+    : !it || typeof it != 'object' ? it : typeof it.toJSON == 'function' ? it.toJSON() \
+    : Symbol.iterator in it ? [...it].map(plain) \
+    : Object.fromEntries(Object.entries(it).map(([key, value]) => [key, plain(value)])); \
+    const it = await this; \
+    try { return plain(it) } catch (error) { throw `the value has no JSON form: ${error.message}` } }";
 const TRUTHY: &str = "async function () { return Boolean(await (typeof this == 'function' ? this() : this)) }";
 
 impl Page {
@@ -54,19 +60,20 @@ impl Page {
     }
 
     pub fn get(&self, Get { what, selector, attr, property, .. }: Get) -> Result<String> {
+        if what == Reading::Text {
+            return self.lines("text", selector.as_deref());
+        }
         let value = self.run(string(&json!(what)), selector.as_deref(), json!(attr.or(property)))?;
         Ok(string(&value).to_owned())
     }
 
-    pub fn snapshot(&self) -> Result<String> {
-        let tree = self.tab()?.call("Accessibility.getFullAXTree", json!({}))?;
-        let State { document, last_reference, .. } = &mut *self.state();
-        Ok(snapshot::render(list(&tree["nodes"]), |node| {
-            *document.references.entry(node).or_insert_with(|| {
-                *last_reference += 1;
-                *last_reference
-            })
-        }))
+    /// What a function of the script says of the page and its frames.
+    pub fn lines(&self, function: &str, selector: Option<&str>) -> Result<String> {
+        Ok(self.gather(PATIENCE, function, selector, Value::Null)?.iter().map(string).collect::<Vec<_>>().join("\n"))
+    }
+
+    pub fn shows(&self, text: &str, any_case: bool, patience: Duration) -> Result<bool> {
+        Ok(!self.gather(patience, "shows", None, json!({"text": text, "anyCase": any_case}))?.is_empty())
     }
 
     pub fn screenshot(&self, request: &Screenshot, call: &Call) -> Result<PagePicture> {
@@ -94,11 +101,15 @@ impl Page {
         let (began, patience) = (Instant::now(), Duration::from_millis(wait.timeout_ms.unwrap_or(DEFAULT_WAIT_MS)));
         let left = || patience.saturating_sub(began.elapsed());
         let holds = || -> Result<bool> {
-            if self.run("holds", wait.selector.as_deref(), json!(wait))? != true {
+            let (patience, selector) = (left().max(Duration::from_secs(1)), wait.selector.as_deref());
+            if self.run_within(patience, "holds", None, json!(wait))? != true
+                || selector.is_some() && self.run_within(patience, "exists", selector, Value::Null)? != true
+                || !wait.text.as_deref().map_or(Ok(true), |text| self.shows(text, false, patience))?
+            {
                 return Ok(false);
             }
             let Some(function) = &wait.function else { return Ok(true) };
-            match self.evaluate(function, TRUTHY, left().max(Duration::from_secs(1))) {
+            match self.evaluate(function, TRUTHY, patience) {
                 Ok(value) => Ok(!["null", "false", "0", "\"\"", "\"NaN\""].contains(&&*value.to_string())),
                 Err(error) if error.message.contains("SyntaxError") => Err(error),
                 // What it looks at may not exist yet.
@@ -109,7 +120,12 @@ impl Page {
             let is_between_pages = || matches!(self.state().load, Load::Requested | Load::Started);
             match if is_between_pages() { Ok(false) } else { holds() } {
                 Ok(true) => return Ok(true),
-                Err(error) if error.code != ErrorCode::Timeout && self.state().load == Load::Done => return Err(error),
+                Err(error)
+                    if !matches!(error.code, ErrorCode::Timeout | ErrorCode::NotFound)
+                        && self.state().load == Load::Done =>
+                {
+                    return Err(error);
+                }
                 _ if left().is_zero() || call.is_cancelled() => return Ok(false),
                 _ => drop(self.wait(WAIT_PAUSE.min(left()), |_| false)),
             }
@@ -141,7 +157,8 @@ impl Page {
         let wants_text = state.viewport.is_none() && state.load != Load::Started;
         drop(state);
         if wants_text {
-            view.lines = self.run("read", None, Value::Null).ok().and_then(|lines| serde_json::from_value(lines).ok());
+            let lines = self.gather(PATIENCE, "read", None, Value::Null);
+            view.lines = lines.ok().and_then(|lines| serde_json::from_value(lines.into()).ok());
         }
         PageView { page: self.info(), ..view }
     }

@@ -54,7 +54,7 @@ enum Part {
 struct Read {
     /// By default snapshot: the accessibility tree, with references such as @e3 that serve as selectors.
     what: Option<Part>,
-    /// For text and html: only this element.
+    /// For snapshot, text and html: only this element.
     selector: Option<String>,
 }
 
@@ -77,7 +77,7 @@ enum Action {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Act {
     action: Action,
-    /// A CSS selector, or a reference from a snapshot. Optional for type, press and scroll.
+    /// A reference from a snapshot, or a CSS selector (in a frame: iframe >>> button). Optional for type, press and scroll.
     selector: Option<String>,
     /// The text to fill or type, the option to select, the key to press (Enter, Control+a), or pixels to scroll down.
     text: Option<String>,
@@ -132,7 +132,12 @@ fn own(context: &Context) -> Result<Option<String>> {
     let remembered = lock(&context.state::<Own>().0).clone();
     let saved = || serde_json::from_value(context.pi().ok()?.entries(ENTRY).ok()?.pop()?).ok();
     match remembered.or_else(saved) {
-        Some((id, pid)) if viewer(context, &id)? == Some(pid) => Ok(Some(id)),
+        Some((id, pid)) if viewer(context, &id)? == Some(pid) => {
+            // Each time, since a restarted service has forgotten it.
+            context
+                .call(&method::Confine { surface_id: Some(id.clone()), folder: context.cwd().display().to_string() })?;
+            Ok(Some(id))
+        }
         _ => Err(anyhow!("you have no browser pane; call ht_browser_open")),
     }
 }
@@ -141,7 +146,7 @@ fn clipped(mut text: String) -> String {
     if text.len() > MAX_TEXT_BYTES {
         let whole = text.len();
         text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
-        text += &format!("\n(Cut at {MAX_TEXT_BYTES} of {whole} bytes. Read the text of a part, with a selector.)");
+        text += &format!("\n(Cut at {MAX_TEXT_BYTES} of {whole} bytes. Read a part, with a selector.)");
     }
     text
 }
@@ -177,20 +182,17 @@ fn open(context: &Context, Open { url, split }: Open) -> Result<Output> {
     if own(context).is_ok() {
         return navigate(context, Navigate { url });
     }
-    let (url, focus) = (Some(url), Some(false));
+    // It starts blank, so that nothing loads before it is confined.
     let opened = match split {
-        Some(false) => context.call(&method::Open { url, focus })?,
-        _ => context.call(&method::OpenSplit { url, direction: None, focus })?,
+        Some(false) => context.call(&method::Open { url: None, focus: Some(false) })?,
+        _ => context.call(&method::OpenSplit { url: None, direction: None, focus: Some(false) })?,
     };
     let pane = viewer(context, &opened.id)?.map(|pid| (opened.id.clone(), pid));
     if let Ok(pi) = context.pi() {
         pi.post("pi.appendEntry", json!([ENTRY, pane]));
     }
     *lock(&context.state::<Own>().0) = pane;
-    match opened.error {
-        Some(error) => Err(anyhow!("{error}. The pane is open, so navigate to try again")),
-        None => report(context, Some(opened.id), 0),
-    }
+    navigate(context, Navigate { url }).map_err(|error| anyhow!("{error}. The pane is open, so navigate to try again"))
 }
 
 fn navigate(context: &Context, Navigate { url }: Navigate) -> Result<Output> {
@@ -211,7 +213,7 @@ fn read(context: &Context, Read { what, selector }: Read) -> Result<Output> {
         context.call(&method::Get { surface_id, what, selector: selector.clone(), attr: None, property: None })
     };
     Ok(Output::text(match what.unwrap_or(Part::Snapshot) {
-        Part::Snapshot => clipped(context.call(&method::Snapshot { surface_id })?),
+        Part::Snapshot => clipped(context.call(&method::Snapshot { surface_id, selector: selector.clone() })?),
         Part::Text => clipped(get(surface_id, Reading::Text)?),
         Part::Html => clipped(get(surface_id, Reading::Html)?),
         Part::Console => messages(&context.call(&method::ConsoleList { surface_id })?),

@@ -23,7 +23,16 @@ pub fn print(text: impl Display) -> Outcome {
 }
 
 pub fn json(value: &impl Serialize) -> String {
-    serde_json::to_string_pretty(value).expect("a result that was read from JSON can be written as JSON")
+    let json = serde_json::to_string_pretty(value).expect("a result that was read from JSON can be written as JSON");
+    // JSON allows the C1 controls as they are, and some terminals obey them.
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        match character {
+            '\u{80}'..='\u{9f}' => escaped += &format!("\\u{:04x}", u32::from(character)),
+            _ => escaped.push(character),
+        }
+    }
+    escaped
 }
 
 /// τ-mux's format for a result that has none of its own: a string bare, `(none)` for an empty list, else JSON.

@@ -19,6 +19,16 @@ fn every_example_parses_as_its_verb() {
     }
 }
 
+#[test]
+fn every_browser_subcommand_has_an_example_that_parses() {
+    for sub in command_tree().find_subcommand("browser").unwrap().get_subcommands() {
+        let help = sub.get_after_help().unwrap().to_string();
+        let parsed = command_tree().try_get_matches_from(shlex::split(help.lines().last().unwrap()).unwrap());
+        let matches = parsed.unwrap_or_else(|error| panic!("{help}: {error}"));
+        assert_eq!(matches.subcommand().unwrap().1.subcommand_name(), Some(sub.get_name()));
+    }
+}
+
 fn synopsis(command: &clap::Command) -> String {
     let mut words = vec![command.get_name().to_owned()];
     for arg in command.get_arguments().filter(|arg| !arg.is_hide_set() && !arg.is_global_set()) {

@@ -20,6 +20,7 @@ impl Server {
         self.share_host();
         self.size_panes();
         self.report_focus();
+        self.report_visibility();
         self.chrome_changed();
         self.save_soon();
         self.reconciled = Some(self.model.version());
@@ -66,6 +67,18 @@ impl Server {
         self.checkpoint(id);
         self.send_replies(id);
         self.emit(Event::SurfaceResized { surface_id: id, cols: size.cols, rows: size.rows });
+    }
+
+    pub fn report_visibility(&mut self) {
+        let workspaces = self.clients.keys().filter_map(|&id| self.workspace_of(id));
+        let arrangements: Vec<_> = workspaces.map(|found| found.arrange(found.rect())).collect();
+        let shown: Vec<_> = arrangements.iter().flat_map(|found| found.contents()).map(|(id, _)| id).collect();
+        let changed = self.panes.iter().filter(|(id, pane)| pane.is_visible != shown.contains(id));
+        for surface_id in changed.map(|(&id, _)| id).collect::<Vec<_>>() {
+            let Some(pane) = self.panes.get_mut(&surface_id) else { continue };
+            pane.is_visible = !pane.is_visible;
+            self.emit(Event::SurfaceVisibility { surface_id, visible: shown.contains(&surface_id) });
+        }
     }
 
     /// Tells programs that asked when they gain or lose the attention of every terminal that shows them.

@@ -105,6 +105,8 @@ table! {
         Forward "browser.forward" changes {} -> Done;
         /// Loads the page again, also after a crash.
         Reload "browser.reload" changes {} -> Done;
+        /// From now on, the pane opens no file outside this folder. The agent tools call it.
+        Confine "browser.confine" changes { pub folder: String } -> Done;
         /// Closes a browser pane.
         Close "browser.close" changes {} -> Done;
         /// Shows or hides the console in the pane.
@@ -164,7 +166,7 @@ table! {
         /// Sets the answer to the page's next `confirm` or `prompt`, which is otherwise dismissed.
         Dialog "browser.dialog" changes { pub accept: bool, pub text: Option<String> } -> Done;
         /// Gives the accessibility tree as indented text. Its references, such as `@e3`, serve as selectors.
-        Snapshot "browser.snapshot" reads {} -> String;
+        Snapshot "browser.snapshot" reads { pub selector: Option<String> } -> String;
         /// Saves a PNG of the page. `output` is as in `surface.screenshot`.
         Screenshot "browser.screenshot" changes {
             pub output: Option<String>,

@@ -42,6 +42,9 @@ pub struct SurfaceInfo {
     pub background: bool,
     #[serde(default)]
     pub floating: bool,
+    /// An attached terminal shows it.
+    #[serde(default)]
+    pub visible: bool,
     /// The terminal gathers whole lines, so what is typed waits for whichever program reads next.
     #[serde(default)]
     pub line_mode: bool,

@@ -23,6 +23,20 @@ fn pi_opens_a_page_sees_its_error_and_acts_on_it() {
     assert_has(&call("ht_browser_act", json!({"action": "click", "selector": button})), "Console errors: 1");
     assert_eq!(call("ht_browser_eval", json!({"script": "out.textContent"})), "\"clicked true\"");
     assert_has(&call("ht_browser_navigate", json!({"url": format!("{site}/next")})), "/next");
+
+    let elsewhere = Sandbox::new();
+    let secret = elsewhere.write("secret.txt", "hunter2");
+    assert_has(&call("ht_browser_navigate", json!({"url": secret})), "only files in its directory");
+    rig.tau.write(
+        "own page.html",
+        format!("Mine<iframe src='{secret}'></iframe><a href=other.txt target=_blank>Next</a>"),
+    );
+    rig.tau.write("other.txt", "Other file");
+    call("ht_browser_navigate", json!({"url": "./own page.html"}));
+    let text = call("ht_browser_read", json!({"what": "text"}));
+    assert!(text.starts_with("Mine") && !text.contains("hunter2"), "{text}");
+    call("ht_browser_act", json!({"action": "click", "selector": "a"}));
+    assert_has(&call("ht_browser_wait", json!({"text": "Other file"})), "other.txt");
     call("ht_browser_close", json!({}));
     assert_eq!(rig.tau.surfaces(), ["surface:1"]);
 }

@@ -6,10 +6,13 @@ use tau_protocol::methods::browser::PageSpan;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
+use super::text::Text;
 use super::{Prompt, Viewer};
 
 /// Back, forward and reload, three columns each.
 pub const BUTTONS: &str = " ←  →  ↻ ";
+/// The most that one message takes of the console.
+const ENTRY_ROWS: usize = 3;
 /// The kitty graphics protocol's limit on a piece of an image.
 const CHUNK_BYTES: usize = 4096;
 
@@ -64,14 +67,21 @@ impl Viewer {
     fn console(&self) -> Vec<String> {
         let (entries, height) = (self.view.console.as_deref().unwrap_or_default(), self.console_rows());
         let mut rows = vec![format!("\x1b[2m{}", fit(&format!("─ Console {}", "─".repeat(self.cols)), self.cols))];
-        rows.extend(entries[entries.len().saturating_sub(height.saturating_sub(1))..].iter().map(|entry| {
+        let room = height.saturating_sub(1);
+        let mut newest_first = Vec::new();
+        for entry in entries.iter().rev().take(room) {
             let colour = match &*entry.level {
                 "error" => 31,
                 "warn" => 33,
                 _ => 39,
             };
-            format!("\x1b[{colour}m{}", fit(&format!("{}  {}", entry.text, entry.source), self.cols))
-        }));
+            let text = format!("{}  {}", entry.text.lines().next().unwrap_or_default(), entry.source);
+            let mut wrapped = Text::default();
+            wrapped.set(vec![vec![PageSpan { text, ..PageSpan::default() }]], self.cols);
+            let shown = wrapped.rows.iter().take(ENTRY_ROWS.min(room)).flatten().rev();
+            newest_first.extend(shown.map(|span| format!("\x1b[{colour}m{}", fit(&span.text, self.cols))));
+        }
+        rows.extend(newest_first.into_iter().take(room).rev());
         rows.resize(height, String::new());
         rows
     }
@@ -80,11 +90,13 @@ impl Viewer {
         let hints = match () {
             () if !self.notice.is_empty() => return format!("\x1b[33m{}", fit(&self.notice, self.cols)),
             () if self.prompt.is_some() => "Enter go  Esc cancel",
-            () if self.viewport.is_some() => "^L address  ^R reload  Alt+← back  ^T text  ^E console  ^Q close",
+            () if self.viewport.is_some() => "^L address  ^T text  ^E console  ^Q close  ^R reload  Alt+← back",
             () if self.is_typing => "Keys go to the page.  Esc stop  Tab next",
-            () => "^L address  ^R reload  Alt+← back  Tab links  ^E console  ^Q close",
+            () => "^L address  Tab links  ^E console  ^Q close  ^R reload  Alt+← back",
         };
-        format!("\x1b[2m{}", fit(hints, self.cols))
+        let ends = hints.match_indices("  ").map(|(end, _)| end).chain([hints.len()]);
+        let whole = ends.map(|end| &hints[..end]).take_while(|whole| whole.width() <= self.cols).last();
+        format!("\x1b[2m{}", whole.unwrap_or_default())
     }
 
     pub(super) fn draw(&mut self) {

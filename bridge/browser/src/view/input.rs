@@ -1,5 +1,7 @@
 //! What keys and the mouse do in a browser pane.
 
+use std::time::{Duration, Instant};
+
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use serde_json::json;
 use tau_protocol::methods::browser::{Back, Click, Devtools, Dialog, Fill, Find, Focus, Forward, Mouse};
@@ -8,6 +10,7 @@ use tau_protocol::methods::browser::{Navigate, Press, Reload};
 use super::{CSS_CELL_HEIGHT, IMAGE_QUERY, Prompt, Viewer};
 
 const WHEEL_ROWS: isize = 3;
+const DOUBLE_CLICK: Duration = Duration::from_millis(400);
 
 /// The key as `browser.press` names it.
 fn chord(key: KeyEvent) -> String {
@@ -169,10 +172,16 @@ impl Viewer {
         }
     }
 
-    fn mouse_on_picture(&self, mouse: MouseEvent) {
+    fn mouse_on_picture(&mut self, mouse: MouseEvent) {
+        if matches!(mouse.kind, MouseEventKind::Down(_)) {
+            let cell = (mouse.column, mouse.row);
+            let before = self.last_click.filter(|(time, place, _)| *place == cell && time.elapsed() < DOUBLE_CLICK);
+            self.last_click = Some((Instant::now(), cell, before.map_or(1, |(.., count)| count % 3 + 1)));
+        }
+        let clicks = self.last_click.map_or(1, |(.., count)| count);
         let notch = WHEEL_ROWS as f64 * CSS_CELL_HEIGHT;
         let wheel = |x: f64, y: f64| json!({"type": "mouseWheel", "deltaX": x * notch, "deltaY": y * notch});
-        let button = |kind: &str, button: MouseButton| json!({"type": kind, "button": format!("{button:?}").to_lowercase(), "clickCount": 1});
+        let button = |kind: &str, button: MouseButton| json!({"type": kind, "button": format!("{button:?}").to_lowercase(), "clickCount": clicks});
         let mut event = match mouse.kind {
             MouseEventKind::Down(which) => button("mousePressed", which),
             MouseEventKind::Up(which) => button("mouseReleased", which),

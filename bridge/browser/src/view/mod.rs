@@ -9,6 +9,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::mpsc;
 use std::thread;
+use std::time::Instant;
 
 use crossterm::{event, terminal};
 use tau_protocol::methods::browser::{PageView, Show, Viewport};
@@ -19,7 +20,7 @@ use text::Text;
 /// The alternate screen without wrapping, with clicks, drags, focus reports and bracketed paste.
 const MODES: &str = "\x1b[?1049h\x1b[?7l\x1b[?1002h\x1b[?1006h\x1b[?1004h\x1b[?2004h";
 const RESTORE: &str =
-    "\x1b_Ga=d,d=I,i=1,q=2\x1b\\\x1b[?2004l\x1b[?1004l\x1b[?1006l\x1b[?1002l\x1b[?7h\x1b[?25h\x1b[?1049l";
+    "\x1b_Ga=d,d=I,i=1,q=2\x1b\\\x1b[?2004l\x1b[?1004l\x1b[?1006l\x1b[?1003l\x1b[?1002l\x1b[?7h\x1b[?25h\x1b[?1049l";
 /// tau answers OK while the terminal that was used last shows images.
 const IMAGE_QUERY: &str = "\x1b_Ga=q,i=2,s=1,v=1,f=24;AAAA\x1b\\";
 /// A cell is taken to be this many CSS pixels high, so that a page's text is about as large as the terminal's.
@@ -48,6 +49,8 @@ struct Viewer {
     is_selected: bool,
     /// In the text, whether keys go to the page.
     is_typing: bool,
+    /// When and in which cell the mouse last went down, and how many times in a row.
+    last_click: Option<(Instant, (u16, u16), u8)>,
     notice: String,
     /// The answer to [`IMAGE_QUERY`] while it arrives, which crossterm gives as keys.
     answer: Option<String>,
@@ -99,6 +102,7 @@ impl Viewer {
             prompt: None,
             is_selected: false,
             is_typing: false,
+            last_click: None,
             notice: String::new(),
             answer: None,
             output: MODES.to_owned(),
@@ -135,6 +139,8 @@ impl Viewer {
             height: (self.page_rows() as f64 * CSS_CELL_HEIGHT) as u32,
         });
         if wanted != self.viewport {
+            // Only a picture has a use for every move of the mouse.
+            self.output += if wanted.is_some() { "\x1b[?1003h" } else { "\x1b[?1003l\x1b[?1002h" };
             self.viewport = wanted;
             self.remove_picture();
             self.send_viewport();

@@ -199,6 +199,7 @@ impl Server {
             }
         }
         self.report_focus();
+        self.report_visibility();
         self.chrome_changed();
         self.emit(Event::ClientDetached { pid: client.state.pid });
     }

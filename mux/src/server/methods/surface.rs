@@ -46,6 +46,7 @@ impl Answer for List {
                 size: tau_protocol::Size { cols, rows },
                 background: surface.background,
                 floating: server.model.float(id).is_some(),
+                visible: server.pane(id)?.is_visible,
                 line_mode: server.pane(id)?.is_in_line_mode(),
                 exit: surface.exit,
             })

@@ -41,6 +41,7 @@ pub struct Pane {
     pub scrollback: Option<Box<super::copy::Scrollback>>,
     /// What the program was last told.
     pub has_focus: bool,
+    pub is_visible: bool,
     pub last_output: Instant,
     pub last_input: Option<Instant>,
     /// The last input left a line unfinished.
@@ -69,6 +70,7 @@ impl Pane {
             backlog: None,
             scrollback: None,
             has_focus: false,
+            is_visible: false,
             last_output: Instant::now(),
             last_input: None,
             has_open_line: false,
@@ -123,9 +125,14 @@ impl Pane {
     /// Says whether the size of a cell changed.
     pub fn set_host(&mut self, host: Host) -> bool {
         let is_resized = self.terminal.host().cell_pixels != host.cell_pixels;
+        let images_changed = self.terminal.host().shows_images != host.shows_images;
         self.terminal.set_host(host);
         if is_resized {
             self.tell_size();
+        }
+        // A terminal answers about images a moment after it attaches, when the program may have asked already.
+        if images_changed && self.terminal.is_alternate() {
+            self.ask_to_redraw();
         }
         is_resized
     }

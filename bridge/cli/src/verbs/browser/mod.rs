@@ -1,11 +1,14 @@
 //! `ht browser`. Each subcommand is a row that maps its words to a method's params, which the service checks.
 
+mod subcommands;
+
 use std::{fs, io};
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use serde_json::{Value, json};
 use tau_protocol::methods::browser::List;
 
+use self::subcommands::SUBCOMMANDS;
 use super::args::NoArgs;
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, Printable, default_format, rows};
@@ -25,68 +28,6 @@ pub const GROUP: Group = Group {
     ],
 };
 
-/// The names of a subcommand, its arguments and its summary. The method has the first name, with `_` for `-`.
-///
-/// An argument is a param's name: `name` is required, `name?` optional, `--name=` an option and `--name` a switch.
-const SUBCOMMANDS: &[(&str, &str, &str)] = &[
-    ("open new", "url? --no-focus", "Open a browser pane in a new workspace; with a pane named, go there"),
-    ("open-split split", "url? direction? --no-focus", "Open a browser pane beside this one"),
-    ("view", "url?", "Show a page in this pane, until Ctrl+Q"),
-    ("list", "", "List the browser panes"),
-    ("identify", "", "Describe the pane; the default"),
-    ("close", "", "Close the pane"),
-    ("navigate goto", "url", "Go to an address"),
-    ("back", "", "Go back"),
-    ("forward", "", "Go forward"),
-    ("reload", "", "Load the page again"),
-    ("url get-url", "", "Print the address"),
-    ("snapshot", "", "Print the accessibility tree, with references that serve as selectors"),
-    ("screenshot", "--output= --full-page", "Save a PNG of the page"),
-    ("get", "what selector? --attr= --property=", "Print title, url, text, html, value, attr, count, box or styles"),
-    ("is", "check selector", "Print whether an element is visible, enabled or checked"),
-    (
-        "wait",
-        "--selector= --text= --url-contains= --load-state= --function= --timeout-ms=",
-        "Wait for the page; exit with 2 if the time runs out",
-    ),
-    ("click", "selector", "Click an element"),
-    ("dblclick", "selector", "Click an element twice"),
-    ("hover", "selector", "Move the mouse over an element"),
-    ("focus", "selector", "Focus an element"),
-    ("check", "selector", "Check a checkbox or a radio button"),
-    ("uncheck", "selector", "Uncheck a checkbox"),
-    ("type", "selector text", "Type at the end of a field, key by key"),
-    ("fill", "selector text?", "Replace the text of a field"),
-    ("select", "selector value", "Choose an option"),
-    ("press", "key", "Press a key, such as Enter or Control+a"),
-    ("keydown", "key", "Send a key going down"),
-    ("keyup", "key", "Send a key going up"),
-    ("scroll", "--selector= --dx= --dy=", "Scroll the page or an element, by pixels"),
-    ("scroll-into-view", "selector", "Scroll to an element"),
-    ("highlight", "selector", "Outline an element for two seconds"),
-    ("dialog", "text? --dismiss", "Accept the next confirm or prompt"),
-    ("find find-in-page", "query", "Show the next place with this text"),
-    ("stop-find", "", "End the search"),
-    ("eval", "script", "Run JavaScript, and print its value"),
-    ("addscript", "script", "Run JavaScript"),
-    ("addstyle", "css", "Add a style sheet"),
-    ("console console-list", "clear?", "Print the console, or clear it"),
-    ("errors errors-list", "clear?", "Print the console's errors, or clear them"),
-    ("history", "clear?", "Print the pages that were loaded, or forget them"),
-    ("console-clear", "", "Empty the console"),
-    ("errors-clear", "", "Take the errors off the console"),
-    ("clear-history", "", "Forget the pages that were loaded"),
-    ("devtools", "", "Show or hide the console in the pane"),
-    ("cookie-list cookies", "domain?", "List the cookies"),
-    ("cookie-get", "url", "List the cookies that apply to an address"),
-    ("cookie-set", "name value --domain= --path= --expires= --same-site= --secure --http-only", "Set a cookie"),
-    ("cookie-delete", "domain name path?", "Delete a cookie"),
-    ("cookie-clear", "domain?", "Delete all cookies, or a domain's"),
-    ("cookie-import", "file --format=", "Set the cookies in a json or netscape file, or in - for standard input"),
-    ("cookie-export", "--format=", "Print all cookies as json or netscape"),
-    ("cookie-capture", "", "Print the page's cookies as a Cookie header has them"),
-];
-
 struct Request {
     subcommand: String,
     params: Value,
@@ -94,7 +35,7 @@ struct Request {
 
 fn argument(spec: &'static str) -> Arg {
     let name = spec.trim_matches(['-', '=', '?']);
-    let arg = Arg::new(name);
+    let arg = Arg::new(name).help(subcommands::help(name).unwrap_or_default());
     match (spec.starts_with("--"), spec.ends_with('=')) {
         (true, true) => arg.long(name).value_name(name).allow_negative_numbers(true),
         (true, false) => arg.long(name).action(ArgAction::SetTrue),
@@ -113,11 +54,15 @@ impl Args for Request {
         let pane = Arg::new("pane").value_name("PANE").value_parser(pane_id);
         let surface = Arg::new("surface").long("surface").value_name("PANE").global(true);
         let command = command.arg(pane.help("Such as browser:2; by default the only browser pane"));
-        command.arg(surface.help("The same as PANE")).subcommands(SUBCOMMANDS.iter().map(|(names, specs, summary)| {
-            let mut names = names.split(' ');
-            let command = Command::new(names.next().unwrap_or_default()).visible_aliases(names).about(*summary);
-            command.args(specs.split_whitespace().map(argument))
-        }))
+        command.arg(surface.help("The same as PANE")).subcommands(SUBCOMMANDS.iter().map(
+            |(names, specs, summary, example)| {
+                let mut names = names.split(' ');
+                let name = names.next().unwrap_or_default();
+                let example = format!("Example:\n  ht browser {name} {example}").trim_end().to_owned();
+                let command = Command::new(name).visible_aliases(names).about(*summary).after_help(example);
+                command.args(specs.split_whitespace().map(argument))
+            },
+        ))
     }
 
     fn augment_args_for_update(command: Command) -> Command {
