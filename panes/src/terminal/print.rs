@@ -22,12 +22,14 @@ impl Terminal {
                 self.wrap();
             }
             let (col, edge) = (self.caret.col, self.right_edge());
+            // Insertion begins at the left margin.
+            let stop = if col < self.margins.left { self.margins.left } else { edge };
             let piece;
-            (piece, text) = text.split_at(text.len().min(edge - col));
+            (piece, text) = text.split_at(text.len().min(stop - col));
             self.make_room(piece.len());
             self.edit_row(self.caret.row).write_ascii(col, piece, template);
             self.advance(piece.len(), edge);
-            if !self.modes.autowrap {
+            if !self.modes.autowrap && self.caret.pending_wrap {
                 // The rest would land on the last column, one over another.
                 text = &text[text.len().saturating_sub(1)..];
             }

@@ -220,3 +220,10 @@ fn the_tap_has_the_text_without_wraps_or_styles() {
     term.set_tap(true);
     assert_eq!(term.feed("a␛[1m界␛[Cbcdefg\r\ne\u{301}\r\n\r\n").take_tap(), "a界 bcdefg\r\ne\u{301}\r\n\r\n");
 }
+
+#[test]
+fn text_that_runs_into_the_left_margin_is_inserted_from_there() {
+    for modes in ["␛[4h", "␛[4h␛[?7l"] {
+        term(8, 1).feed("abcd␛[?69h␛[3s").feed(modes).feed("1234").shows("1234cd");
+    }
+}
