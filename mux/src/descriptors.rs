@@ -1,8 +1,8 @@
-//! Passing a descriptor along with bytes on a Unix socket.
+//! Descriptors: passing one along with bytes on a Unix socket, and how many are left.
 
 use std::io::{self, IoSlice, IoSliceMut, Write};
 use std::mem::MaybeUninit;
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 
 use rustix::io::{FdFlags, fcntl_setfd, retry_on_intr};
@@ -35,4 +35,17 @@ pub fn receive(socket: impl AsFd, buffer: &mut [u8]) -> io::Result<(usize, Optio
         fcntl_setfd(descriptor, FdFlags::CLOEXEC)?;
     }
     Ok((read.bytes, descriptor))
+}
+
+fn limit() -> u64 {
+    rustix::process::getrlimit(rustix::process::Resource::Nofile).current.unwrap_or(u64::MAX)
+}
+
+/// Whether `spare` more fit after this new one. It got the lowest free number, which shows how full the table is.
+pub fn leaves(newest: &impl AsRawFd, spare: u64) -> bool {
+    newest.as_raw_fd() as u64 + spare < limit()
+}
+
+pub fn shortage() -> String {
+    format!("the limit on open files (ulimit -n) is {}", limit())
 }

@@ -32,7 +32,7 @@ pub fn connect_or_start(path: &Path, size: Option<Size>) -> Result<UnixStream> {
             let estate = Estate { socket: path.to_owned(), first_size: size, ..Estate::default() };
             let files = [(FileName::Lock, lock.as_fd()), (FileName::Listener, listener.as_fd())];
             estate.bequeath(&std::env::current_exe()?, "keeper", files)?.spawn().context("cannot start the keeper")?;
-            return Ok(connect_stream(path)?);
+            return connect_stream(path).ok().with_context(|| crate::log::why_gone(path));
         }
         if began.elapsed() > PATIENCE {
             bail!("a server holds {} but does not listen on its socket", socket::beside(path, "lock").display());

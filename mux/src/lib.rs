@@ -18,3 +18,4 @@ mod signals;
 
 pub use cli::main;
 pub use server::actions::reference as key_reference;
+pub use server::decode_state;

@@ -11,6 +11,9 @@ use tau_protocol::paths::private_directory;
 /// Past this size the log is moved aside, so that it and its predecessor stay within a megabyte.
 const MAX_BYTES: u64 = 512 * 1024;
 
+/// Starts the message that says why a server gave up.
+pub const CANNOT_START: &str = "the server cannot start: ";
+
 static LOG: OnceLock<(PathBuf, &str)> = OnceLock::new();
 
 macro_rules! log {
@@ -20,6 +23,17 @@ pub(crate) use log;
 
 pub fn path(socket: &Path) -> PathBuf {
     tau_protocol::paths::state_dir(socket).join("server.log")
+}
+
+/// Why the server at `socket` has just gone: the cause, if the log ends with one, or else where to look.
+pub fn why_gone(socket: &Path) -> String {
+    /// The cause is followed by the keeper's giving up.
+    const LAST_LINES: usize = 2;
+    let log = fs::read_to_string(path(socket)).unwrap_or_default();
+    match log.lines().rev().take(LAST_LINES).find_map(|line| line.split_once(CANNOT_START)) {
+        Some((_, cause)) => format!("{CANNOT_START}{cause}"),
+        None => format!("the server is gone; see {}", path(socket).display()),
+    }
 }
 
 /// Sends later messages, and panics, to the log of the server at `socket`.

@@ -4,6 +4,7 @@ pub mod client;
 pub mod config;
 mod error;
 mod event;
+pub mod files;
 mod geometry;
 mod id;
 pub mod layout_file;
@@ -15,6 +16,7 @@ pub mod remote;
 pub mod schema;
 pub mod services;
 pub mod text;
+pub mod surrogates;
 pub mod trust;
 pub mod wire;
 
@@ -24,6 +26,7 @@ pub use event::{Event, EventKind};
 pub use geometry::{Axis, Direction, LayoutNode, Placement, Preset, Rect, Size};
 pub use id::{NotificationId, QuestionId, SurfaceId, WorkspaceId};
 pub use methods::{Done, Method};
+pub use params::parse as parse_params;
 pub use paths::{config_dir, socket_path, state_dir};
 
 /// The release of tau that this crate belongs to.

@@ -6,14 +6,15 @@ use serde_json::{Map, Value};
 
 use crate::RpcError;
 
-pub(crate) fn parse<P: DeserializeOwned>(json: &str) -> Result<P, RpcError> {
+/// A null member counts as absent, and an error names the member at fault.
+pub fn parse<P: DeserializeOwned>(json: &str) -> Result<P, RpcError> {
     // serde would also fill a struct from an array, in an order that we do not promise.
     if json.starts_with('{')
         && let Ok(params) = serde_json::from_str(json)
     {
         return Ok(params);
     }
-    let members = Members::without_nulls(json)?;
+    let members = Members::without_nulls(&crate::surrogates::mend(json))?;
     serde_json::from_str(&members.json).map_err(|error| members.blame(&error))
 }
 

@@ -4,7 +4,7 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::io;
+use std::io::{self, Write};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
@@ -41,7 +41,7 @@ pub fn is_trusted(directory: &Path) -> bool {
 /// `directory` is canonical, and the user has approved it.
 pub fn grant(directory: &Path) -> io::Result<()> {
     private_directory(&folder())?;
-    fs::write(record_of(directory), directory.as_os_str().as_bytes())
+    crate::files::replace(&record_of(directory), 0o600, |mut file| file.write_all(directory.as_os_str().as_bytes()))
 }
 
 /// Takes a directory as [`trusted_root`] or [`all`] gives it.

@@ -57,7 +57,6 @@ pub enum Incoming<'a> {
 }
 
 impl Request<'_> {
-    /// Reads the params. A null member counts as absent, and an error names the member at fault.
     pub fn parse_params<P: DeserializeOwned>(&self) -> Result<P, RpcError> {
         crate::params::parse(self.params.map_or("{}", RawValue::get))
     }

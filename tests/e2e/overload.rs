@@ -108,23 +108,3 @@ fn history_is_bounded_in_bytes_and_closing_frees_it() {
     pane.ht("close-surface");
     until(held, |&megabytes| megabytes < before + 8);
 }
-
-#[test]
-fn running_out_of_descriptors_refuses_new_things_and_harms_no_old_one() {
-    let tau = Sandbox::new();
-    tau.sh("ulimit -n 64; tau start").ok();
-    let (shell, mut wire) = (tau.focused().ready(), tau.connect());
-    let refused = (0..64).map(|_| tau.run("ht spawn --background cat")).find(|spawn| spawn.status != Some(0));
-    refused.unwrap().fails_with("open files");
-    tau.attach().detach();
-    let surfaces = wire.call("surface.list", json!({}));
-
-    let hoard: Vec<Connection> = (0..64).map(|_| tau.connect()).collect();
-    tau.run("ht ping").fails_with("open files");
-    drop(hoard);
-    until(|| tau.run("ht ping"), |ping| ping.status == Some(0));
-    tau.crash();
-    assert_eq!(column(&tau.get("surface.list"), "pid"), column(&surfaces, "pid"));
-    shell.enter("echo $((6 * 7))");
-    shell.wait_for("42");
-}

@@ -230,6 +230,9 @@ fn a_state_file_that_cannot_be_used_is_kept_aside_and_reported() {
         (good[..good.len() / 2].to_owned(), "EOF"),
         (String::new(), "EOF"),
         (good.replacen("surface:1", "surface:5", 1), "match"),
+        (good.replace("\"last_surface\": 1", "\"last_surface\": 0"), "never given"),
+        (good.replace("\"last_workspace\": 1", &format!("\"last_workspace\": {}", u64::MAX)), "out of range"),
+        (good.replace("\"cols\": 80", "\"cols\": 65535"), "out of range"),
     ];
     for (number, (contents, cause)) in (1..).zip(&cases) {
         assert_ne!(*contents, good);
@@ -250,27 +253,27 @@ fn a_failing_save_costs_no_pane_and_is_tried_again() {
     tau.write("state", "");
     tau.start();
     let shell = tau.split("right");
+    tau.ht("rename-workspace unsaved");
     until(|| tau.get("system.health"), |health| health.to_string().contains("cannot save"));
     tau.crash();
     shell.enter("echo $((6 * 7))");
     shell.wait_for("42");
 
     fs::remove_file(tau.path("state")).unwrap();
-    tau.ht("rename-workspace writable");
-    wait_until_saved(&tau, "writable");
+    wait_until_saved(&tau, "unsaved");
     until_eq(|| tau.get("system.health")["ok"].clone(), true);
 }
 
 #[test]
-fn a_full_disk_leaves_the_last_good_state() {
+fn a_failed_save_leaves_the_last_good_state() {
     let tau = Sandbox::started();
     tau.ht("rename-workspace good");
     wait_until_saved(&tau, "good");
     let (directory, server) = (tau.state_dir(), tau.server_pid());
     // The next save is written to this name first.
-    std::os::unix::fs::symlink("/dev/full", directory.join(format!("state.json.{server}.new"))).unwrap();
+    fs::create_dir(directory.join(format!("state.json.{server}.new"))).unwrap();
     tau.ht("rename-workspace lost");
-    until(|| tau.get("system.health"), |health| health.to_string().contains("No space left"));
+    until(|| tau.get("system.health"), |health| health.to_string().contains("cannot save"));
     assert!(fs::read_to_string(directory.join("state.json")).unwrap().contains("good"));
     assert_eq!(tau.server_pid(), server);
     tau.split("right");

@@ -151,8 +151,8 @@ fn listen(context: &Context, event: &Event) -> Result<()> {
     set_state(context, |state| (state.connected, state.running) = (true, event["ctx.isIdle()"] == false));
     let context = context.detached();
     thread::spawn(move || {
-        for connection in listener.incoming().map_while(Result::ok) {
-            let context = context.clone();
+        loop {
+            let ((connection, _), context) = (live::accept_patiently(|| listener.accept()), context.clone());
             thread::spawn(move || serve(&context, &connection).map_err(|error| context.debug(error)));
         }
     });

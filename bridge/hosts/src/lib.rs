@@ -10,9 +10,9 @@ mod caller;
 mod daemon;
 pub mod hook;
 pub mod mcp;
+mod mcp_input;
 mod process;
 pub mod setup;
-mod surrogates;
 
 pub use tau_agent::Host;
 

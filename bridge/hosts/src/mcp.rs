@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use rmcp::model::{
-    self, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations,
+    self, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest, CustomResult,
+    ErrorCode, Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    ToolAnnotations,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -16,6 +17,7 @@ use tau_protocol::methods::system::Identify;
 use tau_protocol::{Client, SurfaceId};
 
 use crate::caller::Caller;
+use crate::mcp_input::{UNREADABLE, mended_stdin};
 use crate::process::Process;
 
 /// Claude Code cuts a server's instructions here. Advice that does not fit goes in its tool's description.
@@ -27,7 +29,7 @@ pub fn serve(socket: PathBuf, features: &'static [Feature]) -> Result<()> {
     let server = Server::new(Arc::clone(&tables));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let served: Result<()> = runtime.block_on(async {
-        match server.serve(rmcp::transport::stdio()).await {
+        match server.serve((mended_stdin(), tokio::io::stdout())).await {
             Ok(running) => Ok(running.waiting().await.map(drop)?),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(error.into()),
@@ -131,6 +133,18 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         Ok(ListToolsResult::with_all_items(self.tools.clone()))
+    }
+
+    async fn on_custom_request(
+        &self,
+        request: CustomRequest,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CustomResult, ErrorData> {
+        let params = request.params.filter(|_| request.method == UNREADABLE).unwrap_or_default();
+        Err(match params["cause"].as_str() {
+            Some(cause) => ErrorData::parse_error(format!("the request cannot be read: {cause}"), None),
+            None => ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None),
+        })
     }
 
     async fn call_tool(

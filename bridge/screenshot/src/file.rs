@@ -61,6 +61,7 @@ impl Destination {
         let (Self::Folder(path) | Self::File(path)) = self;
         let saved = self.try_save(subject, write).map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => cannot_write(path, "there is no such folder"),
+            io::ErrorKind::Other => cannot_write(path, error),
             // The error's own text would name our temporary file.
             kind => cannot_write(path, kind),
         })?;

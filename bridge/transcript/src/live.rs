@@ -83,6 +83,17 @@ pub fn socket_path(server: &Path, session_file: &Path) -> io::Result<PathBuf> {
     Ok(folder.join(hash[..8].iter().map(|byte| format!("{byte:02x}")).collect::<String>()))
 }
 
+/// Outlasts a shortage of descriptors, and a caller that gave up in the queue.
+pub fn accept_patiently<T>(accept: impl Fn() -> io::Result<T>) -> T {
+    const PAUSE: std::time::Duration = std::time::Duration::from_millis(100);
+    loop {
+        match accept() {
+            Ok(connection) => return connection,
+            Err(_) => std::thread::sleep(PAUSE),
+        }
+    }
+}
+
 /// The updates so far, as messages that the projection can take.
 #[derive(Default)]
 pub(crate) struct Stream {

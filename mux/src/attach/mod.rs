@@ -94,8 +94,7 @@ pub fn run(socket: &Path) -> Result<ExitCode> {
             Ending::Refused(error) if error.code == ErrorCode::InvalidParams && !relayed => relayed = true,
             Ending::Refused(error) => return Err(error.into()),
         }
-        let log = crate::log::path(socket);
-        stream = connect_stream(socket).ok().with_context(|| format!("the server is gone; see {}", log.display()))?;
+        stream = connect_stream(socket).ok().with_context(|| crate::log::why_gone(socket))?;
     }
 }
 

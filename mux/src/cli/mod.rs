@@ -144,18 +144,22 @@ fn man_pages() -> [Page; 2] {
 
 fn say(text: impl std::fmt::Display) {
     // A closed pipe is the reader's choice, not an error.
-    let _ = writeln!(std::io::stdout(), "{text}");
+    if let Err(error) = writeln!(std::io::stdout(), "{text}")
+        && error.kind() != std::io::ErrorKind::BrokenPipe
+    {
+        let _ = writeln!(std::io::stderr(), "tau: cannot write the output: {error}");
+        std::process::exit(1);
+    }
 }
 
 fn start(socket: &Path) -> Result<()> {
     let _first = launch::connect_or_start(socket, None)?;
-    let mut client = Client::connect(socket)?;
-    let status = client.call(&system::Status {}).map_err(|error| match error {
-        ClientError::NoServer(_) => {
-            anyhow::anyhow!("the server did not start; see {}", crate::log::path(socket).display())
-        }
+    let explain = |error| match error {
+        ClientError::NoServer(_) => anyhow::anyhow!(crate::log::why_gone(socket)),
         error => error.into(),
-    })?;
+    };
+    let mut client = Client::connect(socket).map_err(explain)?;
+    let status = client.call(&system::Status {}).map_err(explain)?;
     if status.workspaces == 0 {
         let cwd = std::env::current_dir().ok().map(|cwd| cwd.to_string_lossy().into_owned());
         client.call(&workspace::Create { cwd, ..Default::default() })?;
@@ -166,8 +170,11 @@ fn start(socket: &Path) -> Result<()> {
 fn stop(socket: &Path) -> Result<()> {
     let mut client = Client::connect(socket)?;
     let keeper_pid = client.call(&system::Status {})?.keeper_pid;
-    client.call(&system::Shutdown {})?;
-    launch::wait_until_stopped(keeper_pid)
+    let stopping = client.call(&system::Shutdown {});
+    if matches!(stopping, Ok(_) | Err(ClientError::Rpc(_))) {
+        launch::wait_until_stopped(keeper_pid)?;
+    }
+    Ok(stopping.map(drop)?)
 }
 
 fn status(socket: &Path, json: bool) -> Result<()> {

@@ -101,12 +101,10 @@ impl Keeper {
                 Ok(())
             }
             Request::Unfit(cause) => {
-                log!("the server cannot start: {cause}");
+                log!("{}{cause}", log::CANNOT_START);
                 Ok(())
             }
-            Request::Hold(name) => descriptor.context("too many open files").map(|file| {
-                self.files.insert(name, file);
-            }),
+            Request::Hold(name) => self.hold(name, descriptor),
             Request::Forget(id) => {
                 self.forget(id);
                 Ok(())
@@ -121,6 +119,16 @@ impl Keeper {
             }
         };
         self.tell(&outcome.map_or_else(|error| Message::Failed(error.to_string()), |()| Message::Done), None);
+    }
+
+    /// The kernel drops a descriptor for which we have no room.
+    fn hold(&mut self, name: FileName, descriptor: Option<OwnedFd>) -> Result<()> {
+        if descriptor.is_none() {
+            // An upgrade ends here, and its connections would never close while we held them.
+            self.drop_handover();
+        }
+        self.files.insert(name, descriptor.context("too many open files")?);
+        Ok(())
     }
 
     /// A server that cannot be told is dead, and the next one learns it all from the estate.

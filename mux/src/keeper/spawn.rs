@@ -16,6 +16,8 @@ use tau_protocol::SurfaceId;
 
 use super::link::Launch;
 
+const PTY_LIMIT: &str = if cfg!(target_os = "macos") { "kern.tty.ptmx_max" } else { "kernel.pty.max" };
+
 /// Returns the child's pid and the PTY's master.
 pub fn spawn(launch: &Launch, id: SurfaceId, file_limit: Option<u64>) -> Result<(u32, OwnedFd)> {
     let Some((program, arguments)) = launch.argv.split_first() else { bail!("no program was given") };
@@ -53,7 +55,13 @@ fn open_pty(launch: &Launch) -> Result<(OwnedFd, OwnedFd)> {
         pixel_width: launch.size.cols.saturating_mul(launch.cell_pixels.0),
         pixel_height: launch.size.rows.saturating_mul(launch.cell_pixels.1),
     };
-    let pair = portable_pty::native_pty_system().openpty(size)?;
+    // Its error is only text, and the system's own words for this one are about a disk.
+    let pair = portable_pty::native_pty_system().openpty(size).map_err(|_| match io::Error::last_os_error() {
+        error if matches!(error.raw_os_error(), Some(libc::ENOSPC | libc::ENXIO)) => {
+            anyhow!("the system's limit on terminals is reached; close some, or raise {PTY_LIMIT}")
+        }
+        error => error.into(),
+    })?;
     let raw = pair.master.as_raw_fd().context("it has no descriptor")?;
     // SAFETY: `pair` keeps the descriptor open until this function returns.
     let master = unsafe { BorrowedFd::borrow_raw(raw) }.try_clone_to_owned()?;

@@ -13,7 +13,7 @@ use tau_protocol::methods::surface::Exit;
 use super::estate::{FileName, lend};
 use super::link::{Link, Message, Request};
 use super::{Keeper, describe};
-use crate::log::log;
+use crate::log::{self, log};
 use crate::platform;
 
 /// A server that fails this soon after starting is taken to have failed on what it was given.
@@ -58,7 +58,10 @@ impl Keeper {
                 self.server = Some(Incumbent { ready: false, ..Incumbent::established(link) });
             }
             Err(error) => {
-                log!("cannot start a server: {error}");
+                log!("{}{error}", log::CANNOT_START);
+                if self.estate.children.is_empty() {
+                    return self.stop();
+                }
                 self.restart_at = Some(Instant::now() + LONGEST_BACKOFF);
             }
         }
@@ -149,7 +152,7 @@ impl Keeper {
         error
     }
 
-    fn drop_handover(&mut self) {
+    pub(super) fn drop_handover(&mut self) {
         self.files.retain(|name, _| !matches!(name, FileName::Handover | FileName::Carried(_)));
     }
 }

@@ -92,6 +92,12 @@ impl Tree {
         leaves
     }
 
+    /// Whether every ratio is a share.
+    pub fn is_sound(&self) -> bool {
+        let Self::Split { ratio, children, .. } = self else { return true };
+        (0.0..=1.0).contains(ratio) && children.iter().all(Self::is_sound)
+    }
+
     pub fn contains(&self, surface: SurfaceId) -> bool {
         self.path_to(surface).is_some()
     }

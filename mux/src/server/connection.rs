@@ -27,6 +27,8 @@ const MAX_UNSENT_BYTES: usize = 1 << 20;
 /// Above what forwarded calls can fill: a service that is blocked writing an answer must still be read.
 const MAX_UNSENT_TO_SERVICE: usize = 32 << 20;
 const READ_BYTES: usize = 16 * 1024;
+/// Connections leave this many descriptors for what the panes need meanwhile: saving, long pastes and looking up.
+const SPARE_DESCRIPTORS: u64 = 12;
 /// The pause in accepting after a failure that would only repeat.
 const ACCEPT_RETRY: Duration = Duration::from_millis(50);
 
@@ -75,6 +77,15 @@ impl ConnectionState {
     }
 }
 
+fn refuse(mut stream: UnixStream, cause: impl std::fmt::Display) {
+    let (mut line, to) = (Vec::new(), Rejected::oversized(b"[").reply_to);
+    wire::write_error(&mut line, &to, &RpcError::limit(format!("the server cannot take another connection: {cause}")));
+    // Closing with the request unread would reset the connection and lose our answer.
+    let _ = crate::signals::wait_readable([Some(std::os::fd::AsFd::as_fd(&stream))], Some(ACCEPT_RETRY / 10));
+    let _ = stream.set_nonblocking(true).map(|()| io::copy(&mut stream, &mut io::sink()));
+    let _ = stream.write_all(&line);
+}
+
 impl Server {
     pub fn listen(&mut self, listener: OwnedFd) {
         let listener = Rc::new(UnixListener::from(listener));
@@ -97,18 +108,7 @@ impl Server {
     /// Out of descriptors: gives up the one in reserve for a moment, to tell the caller so.
     fn turn_away(&mut self, listener: &UnixListener, cause: &io::Error) -> Flow {
         self.reserve_descriptor = None;
-        let turned_away = listener.accept().map(|(mut stream, _)| {
-            let (mut line, to) = (Vec::new(), Rejected::oversized(b"[").reply_to);
-            wire::write_error(
-                &mut line,
-                &to,
-                &RpcError::limit(format!("the server cannot take another connection: {cause}")),
-            );
-            // Closing with the request unread would reset the connection and lose our answer.
-            let _ = crate::signals::wait_readable([Some(std::os::fd::AsFd::as_fd(&stream))], Some(ACCEPT_RETRY / 10));
-            let _ = stream.set_nonblocking(true).map(|()| io::copy(&mut stream, &mut io::sink()));
-            let _ = stream.write_all(&line);
-        });
+        let turned_away = listener.accept().map(|(stream, _)| refuse(stream, cause));
         self.reserve_descriptor = std::fs::File::open("/dev/null").ok();
         match turned_away {
             Ok(()) => Flow::More,
@@ -120,6 +120,10 @@ impl Server {
     fn admit(&mut self, stream: UnixStream) -> io::Result<()> {
         let peer = platform::peer(&stream)?;
         if peer.uid != rustix::process::geteuid().as_raw() {
+            return Ok(());
+        }
+        if !descriptors::leaves(&stream, SPARE_DESCRIPTORS) {
+            refuse(stream, descriptors::shortage());
             return Ok(());
         }
         stream.set_nonblocking(true)?;

@@ -11,6 +11,8 @@ use crate::platform;
 
 /// A batch runs in one turn, so its length bounds how long it holds the loop.
 const MAX_BATCH_MEMBERS: usize = 1000;
+/// Its answers are held until the last is there, and each can be a whole history.
+const MAX_BATCH_REPLY_BYTES: usize = 16 << 20;
 
 pub type Result<T> = std::result::Result<T, RpcError>;
 
@@ -88,7 +90,7 @@ impl Server {
             Ok(mut request) => {
                 let call = Call { connection, reply_to: request.reply_to.take(), batch, claimed: request.caller };
                 self.agents.calling = Some(connection);
-                let outcome = self.start_method(&request, &call);
+                let outcome = self.check_batch(&call).and_then(|()| self.start_method(&request, &call));
                 self.agents.calling = None;
                 (call, outcome)
             }
@@ -100,6 +102,15 @@ impl Server {
             self.reply::<()>(&call, Err(error));
         }
         self.reconcile();
+    }
+
+    fn check_batch(&self, call: &Call) -> Result<()> {
+        let batch = call.batch.and_then(|serial| self.connections.get(&call.connection)?.state.batches.get(&serial));
+        if batch.is_some_and(|batch| batch.replies.len() > MAX_BATCH_REPLY_BYTES) {
+            let limit = MAX_BATCH_REPLY_BYTES >> 20;
+            return Err(RpcError::limit(format!("not run: the batch's answers are over the limit of {limit} MiB")));
+        }
+        Ok(())
     }
 
     fn start_method(&mut self, request: &Request, call: &Call) -> Result<()> {

@@ -5,8 +5,11 @@ use std::os::fd::AsFd;
 use std::rc::Rc;
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+use tau_protocol::RpcError;
+use tau_protocol::methods::system::{Acknowledged, Shutdown};
 
 use super::Server;
+use super::dispatch::{self, Call, Start};
 use super::reactor::{Flow, Job};
 use super::saved::SHUTDOWN_WINDOW;
 use crate::attach::notice::Notice;
@@ -27,8 +30,18 @@ pub enum Stop {
 #[derive(Default)]
 pub struct Lifetime {
     stop: Option<Stop>,
+    /// Those who asked for it, and are told how the last save went.
+    askers: Vec<Call>,
     /// The last pane has ended by itself, as it also does just before a reboot's SIGTERM.
     lingering: Option<Job>,
+}
+
+impl Start for Shutdown {
+    fn start(self, server: &mut Server, call: &Call) -> dispatch::Result<()> {
+        server.stop(Stop::Asked);
+        server.lifetime.askers.push(call.clone());
+        Ok(())
+    }
 }
 
 impl Server {
@@ -78,7 +91,12 @@ impl Server {
     pub fn stop_if_due(&mut self) {
         let Some(reason) = self.lifetime.stop else { return };
         log!("stopping ({reason:?})");
-        self.save_for_good(reason);
+        let saved = self.save_for_good(reason).map(|()| Acknowledged { ok: true }).map_err(|error| {
+            RpcError::internal(format!("the server has stopped, but its latest layout could not be saved: {error}"))
+        });
+        for call in std::mem::take(&mut self.lifetime.askers) {
+            self.reply(&call, saved.clone());
+        }
         self.dismiss_clients("server stopped");
         self.cancel_waits();
         self.cancel_agent_calls(None);

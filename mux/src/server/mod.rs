@@ -58,6 +58,7 @@ use keeper::KeeperLink;
 use model::Model;
 use pane::Pane;
 use reactor::{Job, Reactor};
+pub use saved::decode_state;
 
 /// The journal's section for the [`Model`].
 const MODEL: &str = "model";

@@ -69,8 +69,8 @@ impl Server {
         for id in self.panes.keys().copied().collect::<Vec<_>>() {
             self.resume_pane(id);
         }
-        if self.model.last_workspace == 0 && !self.restore_saved() {
-            self.open_first_workspace(None)?;
+        if self.model.last_workspace == 0 {
+            self.open_first_panes()?;
         }
         self.follow_config(watch);
         if !is_upgrade {

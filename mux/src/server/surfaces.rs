@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -15,6 +14,7 @@ use super::dispatch::Result;
 use super::model::{Surface, checked_name};
 use super::pane::resume;
 use super::workspaces::existing_directory;
+use crate::descriptors;
 use crate::keeper::link::{Launch, Message, Request};
 use crate::layout::NoRoom;
 
@@ -56,12 +56,10 @@ pub fn checked_share(share: Option<f64>) -> Result<f64> {
     }
 }
 
-/// A new descriptor gets the lowest free number, which shows how full the table is.
 fn check_descriptors() -> Result<()> {
-    let limit = rustix::process::getrlimit(rustix::process::Resource::Nofile).current.unwrap_or(u64::MAX);
     match rustix::io::dup(rustix::stdio::stdin()) {
-        Ok(next) if next.as_raw_fd() as u64 + SPARE_DESCRIPTORS < limit => Ok(()),
-        _ => Err(RpcError::limit(format!("cannot open another pane: the limit on open files (ulimit -n) is {limit}"))),
+        Ok(next) if descriptors::leaves(&next, SPARE_DESCRIPTORS) => Ok(()),
+        _ => Err(RpcError::limit(format!("cannot open another pane: {}", descriptors::shortage()))),
     }
 }
 

@@ -94,11 +94,6 @@ impl Server {
             pane.checkpoint()?;
         }
         self.record();
-        let sockets =
-            self.connections.values().flat_map(|connection| [Some(&*connection.socket), connection.passed.as_ref()]);
-        for descriptor in sockets.flatten().chain(self.clients.values().map(|client| client.tty.descriptor())) {
-            self.keeper.hold(FileName::Carried(descriptor.as_raw_fd()), descriptor)?;
-        }
         let connections = self.connections.iter().map(|(id, connection)| {
             (id, connection.socket.as_raw_fd(), connection.passed.as_ref().map(OwnedFd::as_raw_fd), &connection.state)
         });
@@ -123,6 +118,12 @@ impl Server {
         });
         let mut file = platform::memory_file("tau-handover")?;
         file.write_all(&serde_json::to_vec(&handover)?)?;
+        // From here on only the keeper can fail, and then it lets go of all these.
+        let sockets =
+            self.connections.values().flat_map(|connection| [Some(&*connection.socket), connection.passed.as_ref()]);
+        for descriptor in sockets.flatten().chain(self.clients.values().map(|client| client.tty.descriptor())) {
+            self.keeper.hold(FileName::Carried(descriptor.as_raw_fd()), descriptor)?;
+        }
         self.keeper.hold(FileName::Handover, &file)?;
         self.keeper.ask(&Request::Upgrade(requested.binary.clone()), None).map(drop)
     }

@@ -18,6 +18,8 @@ use super::reactor::Job;
 const MAX_WAITS_PER_SURFACE: usize = 256;
 /// How much of an unfinished line is matched again with the next read.
 const MAX_CARRY_BYTES: usize = 8 * 1024;
+/// A pattern is compiled on the loop.
+const MAX_PATTERN_BYTES: usize = 4096;
 const MAX_REGEX_BYTES: usize = 1 << 20;
 /// How long after a crash, and for how many bytes a pane, output is kept for callers that have yet to reconnect.
 const RECONNECT_TIME: Duration = Duration::from_secs(5);
@@ -52,6 +54,9 @@ pub struct CarriedWait {
 fn matcher(condition: WaitCondition) -> Result<Option<Regex>> {
     let pattern = match condition {
         WaitCondition::Text("") => return Err(RpcError::invalid_params("text: there is nothing to wait for")),
+        WaitCondition::Text(text) | WaitCondition::Regex(text) if text.len() > MAX_PATTERN_BYTES => {
+            return Err(RpcError::limit(format!("a text or regex to wait for has at most {MAX_PATTERN_BYTES} bytes")));
+        }
         WaitCondition::Text(text) => regex::escape(text),
         WaitCondition::Regex(pattern) => pattern.to_owned(),
         WaitCondition::Exit | WaitCondition::Quiet(_) => return Ok(None),

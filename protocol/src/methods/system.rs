@@ -178,7 +178,7 @@ pub struct Upgrade {
 }
 method!(Upgrade, "system.upgrade", changes -> ServerStatus);
 
-/// Answers, then ends every pane and the server.
+/// Saves the layout, answers, then ends every pane and the server. If the save fails it says so, and still stops.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Shutdown {}
 method!(Shutdown, "system.shutdown", changes -> Acknowledged);

@@ -95,3 +95,21 @@ fn a_waiting_call_holds_up_no_other_and_is_withdrawn_by_cancelling_or_leaving() 
     assert!(client.child.wait().unwrap().success());
     assert!(tau.home.join("build").exists() && tau.surfaces().len() == 1);
 }
+
+#[test]
+fn a_request_that_rust_cannot_read_is_still_answered() {
+    let tau = Sandbox::started();
+    let mut client = Client::start(&tau, IN_PANE);
+    let mut notify = |title: &[u8]| {
+        let start =
+            br#"{"jsonrpc":"2.0","id":5,"method":"tools/call","params":{"name":"ht_notify","arguments":{"title":"#;
+        client.child.stdin.as_mut().unwrap().write_all(&[start, title, b"}}}\n"].concat()).unwrap();
+        client.replies.next().unwrap().unwrap()
+    };
+    notify(br#""cut \ud83d""#);
+    notify(b"\"caf\xe9\"");
+    assert_eq!(column(&tau.get("notification.list"), "title"), ["cut \u{fffd}", "caf\u{fffd}"]);
+    assert!(notify(&[b"0", &b" ".repeat(16 << 20)[..]].concat()).contains("limit of 16 MiB"));
+    assert!(notify(b"1e999").contains("number out of range"));
+    assert!(notify(&[[b'['; 200], [b']'; 200]].concat()).contains("recursion limit"));
+}

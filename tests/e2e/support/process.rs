@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 
-use rustix::process::{Pid, Signal};
+use rustix::process::{Pid, Resource, Rlimit, Signal};
 
 use super::until_eq;
 
@@ -64,7 +64,17 @@ pub fn children(pid: u32) -> Vec<u32> {
 
 /// Resident megabytes that are not the program's own file.
 pub fn megabytes(pid: u32) -> u64 {
-    (number(pid, "RssAnon") + number(pid, "RssShmem")) / 1024
+    kilobytes(pid) / 1024
+}
+
+pub fn kilobytes(pid: u32) -> u64 {
+    number(pid, "RssAnon") + number(pid, "RssShmem")
+}
+
+/// Sets how many files a running process may have open.
+pub fn limit_descriptors(pid: u32, count: u64) {
+    let limit = Rlimit { current: Some(count), ..rustix::process::getrlimit(Resource::Nofile) };
+    rustix::process::prlimit(Pid::from_raw(pid as i32), Resource::Nofile, limit).unwrap();
 }
 
 /// How often the process has gone to sleep, and so how often something woke it.
@@ -92,8 +102,12 @@ pub fn kill_tree(pid: u32) {
 
 /// The megabytes in the memory files that it has open, mapped or not.
 pub fn memory_files(pid: u32) -> u64 {
+    memory_file_kilobytes(pid) / 1024
+}
+
+pub fn memory_file_kilobytes(pid: u32) -> u64 {
     let entries = fs::read_dir(format!("/proc/{pid}/fd")).unwrap().flatten().map(|entry| entry.path());
     let files =
         entries.filter(|path| fs::read_link(path).is_ok_and(|file| file.to_string_lossy().starts_with("/memfd:")));
-    files.filter_map(|path| Some(fs::metadata(path).ok()?.blocks() * 512)).sum::<u64>() >> 20
+    files.filter_map(|path| Some(fs::metadata(path).ok()?.blocks() * 512)).sum::<u64>() / 1024
 }

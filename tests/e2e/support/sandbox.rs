@@ -32,6 +32,8 @@ impl Sandbox {
         let (home, socket) = (root.join("home"), root.join("socket"));
         let mut sandbox = Self { _directory: directory, home, socket, env: BTreeMap::new() };
         let built = Path::new(env!("CARGO_BIN_EXE_tau")).parent().unwrap();
+        let built =
+            std::env::var_os("TAU_BINARIES").map_or(built.to_owned(), |folder| fs::canonicalize(folder).unwrap());
         sandbox.set_env("HOME", sandbox.path(""));
         sandbox.set_env("HT_SOCKET_PATH", sandbox.socket.display().to_string());
         sandbox.set_env("PATH", format!("{}:{}:/usr/bin:/bin", sandbox.path("bin"), built.display()));

@@ -49,5 +49,6 @@ pub fn json_input<T: DeserializeOwned>(what: &str, argument: &str) -> Result<T, 
         "-" => std::io::read_to_string(std::io::stdin()).map_err(|error| failed(&error))?,
         text => text.to_owned(),
     };
-    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| failed(&error))
+    let text = tau_protocol::surrogates::mend(text.trim_start_matches('\u{feff}'));
+    serde_json::from_str(&text).map_err(|error| failed(&error))
 }

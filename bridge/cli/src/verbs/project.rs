@@ -59,15 +59,13 @@ fn save(session: &mut Session, args: Save) -> Outcome {
     if given == "-" {
         return session.show_as(&export, |text| text.trim_end().to_owned());
     }
+    if !args.force && path.symlink_metadata().is_ok() {
+        return Err(Failure::error(format_args!("{} exists; --force replaces it", path.display())));
+    }
     let text = session.call(&export)?;
-    let written = fs::create_dir_all(path.parent().unwrap_or(&path)).and_then(|()| {
-        let mut options = fs::File::options();
-        options.write(true).create(true).truncate(true).create_new(!args.force).open(&path)?.write_all(text.as_bytes())
-    });
-    written.map_err(|error| match error.kind() {
-        ErrorKind::AlreadyExists => Failure::error(format_args!("{} exists; --force replaces it", path.display())),
-        _ => Failure::error(format_args!("cannot write {}: {error}", path.display())),
-    })?;
+    fs::create_dir_all(path.parent().unwrap_or(&path))
+        .and_then(|()| tau_protocol::files::replace(&path, 0o666, |mut file| file.write_all(text.as_bytes())))
+        .map_err(|error| Failure::error(format_args!("cannot write {}: {error}", path.display())))?;
     session.print(&path.to_string_lossy(), |_| shown(&path))
 }
 

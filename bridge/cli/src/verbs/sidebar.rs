@@ -7,7 +7,7 @@ use tau_protocol::{NotificationId, SurfaceId, WorkspaceId};
 
 use super::args::{NoArgs, OwnSurface};
 use super::{plan, widget};
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::output::{Printable, rows};
 use crate::session::Session;
 use crate::verb::{Group, verb};
@@ -144,14 +144,24 @@ fn clear_progress(session: &mut Session, place: Place) -> Outcome {
 struct Log {
     #[command(flatten)]
     place: Place,
-    #[arg(allow_hyphen_values = true)]
+    #[arg(allow_hyphen_values = true, value_parser = not_blank)]
     message: String,
     /// info, success, warn or error
-    #[arg(long)]
+    #[arg(long, value_parser = level)]
     level: Option<String>,
     /// Who says it
     #[arg(long)]
     source: Option<String>,
+}
+
+fn not_blank(text: &str) -> Result<String, &'static str> {
+    if text.trim().is_empty() { Err("it is empty") } else { Ok(text.to_owned()) }
+}
+
+/// The socket takes any word, as τ-mux's clients expect.
+fn level(word: &str) -> Result<String, &'static str> {
+    let is_known = |word: &String| ["info", "success", "warn", "warning", "err", "error"].contains(&word.as_str());
+    Some(word.to_lowercase()).filter(is_known).ok_or("a level is info, success, warn or error")
 }
 
 fn log(session: &mut Session, Log { place, message, level, source }: Log) -> Outcome {
@@ -179,6 +189,12 @@ struct Notify {
 fn notify(session: &mut Session, Notify { about, texts, title, body, subtitle }: Notify) -> Outcome {
     let mut texts = texts.into_iter();
     let [title, body] = [title, body].map(|given| given.or_else(|| texts.next()).unwrap_or_default());
+    if let Some(extra) = texts.next() {
+        return Err(Failure::error(format_args!("{extra:?} is left over after the title and the body")));
+    }
+    if title.trim().is_empty() && body.trim().is_empty() {
+        return Err(Failure::error("a notification needs a title or a body"));
+    }
     session.show(&notification::Create { title, body, subtitle, surface_id: about.surface })
 }
 

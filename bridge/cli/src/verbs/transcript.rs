@@ -1,8 +1,6 @@
 //! Reading pi's conversations. None of it needs a server.
 
-use std::fs::File;
 use std::io::{self, BufWriter, ErrorKind};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
@@ -86,7 +84,7 @@ fn transcript(session: &mut Session, Arguments { action }: Arguments) -> Outcome
             let server = server.map_err(failure)?;
             let url = server.url().map_err(failure)?;
             session.print(&json!({"url": url}), |_| url.clone())?;
-            server.run().map_err(failure)
+            server.run()
         }
     }
 }
@@ -97,8 +95,8 @@ fn export(session: &Session, transcript: &Transcript, output: &Path) -> Outcome 
         return Err(cannot(&"it is a pi session"));
     }
     // A conversation can hold secrets, so only its owner reads the page until they say otherwise.
-    let file = File::options().write(true).create(true).truncate(true).mode(0o600).open(output);
-    file.and_then(|file| page::export(transcript, BufWriter::new(file))).map_err(|error| cannot(&error))?;
+    let written = tau_protocol::files::replace(output, 0o600, |file| page::export(transcript, BufWriter::new(file)));
+    written.map_err(|error| cannot(&error))?;
     let problems = transcript.problems();
     if problems != Default::default() && !session.json {
         eprintln!("Warning: {}", present::problems(&problems));

@@ -1,8 +1,10 @@
 //! `ht widget`.
 
 use clap::{Args, Subcommand};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
+use tau_protocol::config::suggest;
 use tau_protocol::methods::widget::{self, Lifetime, RowState, Widget};
+use tau_protocol::parse_params;
 
 use super::args::json_input;
 use super::sidebar::Place;
@@ -44,8 +46,7 @@ pub fn run(session: &mut Session, WidgetArgs { command }: WidgetArgs) -> Outcome
         Command::Set { id, members, place, keep } => {
             let mut members: Map<String, Value> = json_input("the widget", &members)?;
             members.insert("id".into(), id.into());
-            let given: Widget = serde_json::from_value(members.into())
-                .map_err(|error| Failure::error(format_args!("the widget: {error}")))?;
+            let given = read(&members.into()).map_err(|cause| Failure::error(format_args!("the widget: {cause}")))?;
             session.show(&Widget {
                 workspace_id: place.workspace.or(given.workspace_id),
                 surface_id: place.surface.or(given.surface_id),
@@ -56,6 +57,27 @@ pub fn run(session: &mut Session, WidgetArgs { command }: WidgetArgs) -> Outcome
         Command::Remove { id } => session.show_as(&widget::Remove { id }, |result| {
             if result.removed { "ok (widget removed)" } else { "(no widget to remove)" }.into()
         }),
+    }
+}
+
+/// The socket ignores members that it does not know, for the sake of newer clients. Here one is a slip of the hand.
+fn read(given: &Value) -> Result<Widget, String> {
+    let widget: Widget = parse_params(&given.to_string()).map_err(|error| error.message)?;
+    // That member is written only when it is set.
+    check_members(given, &json!(Widget { under_pane: true, ..widget.clone() })).map(|()| widget)
+}
+
+fn check_members(given: &Value, known: &Value) -> Result<(), String> {
+    match (given, known) {
+        (Value::Array(given), Value::Array(known)) => {
+            given.iter().zip(known).try_for_each(|(given, known)| check_members(given, known))
+        }
+        (Value::Object(given), Value::Object(known)) => given.iter().try_for_each(|(name, value)| {
+            let unknown = || format!("unknown member `{name}`{}", suggest(name, known.keys().map(String::as_str)));
+            check_members(value, known.get(name).or(known.get(&format!("{name}_id"))).ok_or_else(unknown)?)
+        }),
+        (Value::Array(_), Value::Object(_)) => Err(format!("{given} must be an object")),
+        _ => Ok(()),
     }
 }
 

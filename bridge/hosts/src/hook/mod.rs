@@ -20,7 +20,7 @@ use tau_agent::{Cancel, Context, Host, Result, Session, anyhow};
 
 use crate::caller::Caller;
 use crate::process::Process;
-use crate::{AGENT_TIMEOUT_SECONDS, daemon, surrogates};
+use crate::{AGENT_TIMEOUT_SECONDS, daemon};
 use event::{Event, Name};
 use status::Status;
 
@@ -33,7 +33,7 @@ const WINDING_UP: Duration = Duration::from_millis(500);
 
 /// Handles the event in `input`, and gives what to print, within `deadline` whatever the server does.
 pub fn answer(host: Host, socket: PathBuf, input: &[u8], deadline: Duration) -> Result<Option<Value>> {
-    let input = surrogates::replace_lone(&String::from_utf8_lossy(input), |_| char::REPLACEMENT_CHARACTER.into());
+    let input = tau_protocol::surrogates::mend(&String::from_utf8_lossy(input));
     let event: Event = serde_json::from_str(&input).map_err(|error| anyhow!("this is no hook event: {error}"))?;
     let is_gated = event.name == Name::PreToolUse && event.is_shell_call();
     let limit = if is_gated || event.name == Name::PermissionRequest { deadline } else { deadline.min(PATIENCE) };

@@ -6,9 +6,9 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde_json::Value;
 use tau_agent::{Result, anyhow, ensure};
+use tau_protocol::surrogates;
 
 use super::Plan;
-use crate::surrogates;
 
 /// Stands for the backslash of an escape that the parser refuses. Unicode keeps it for such use within a program.
 const MASK: &str = "\u{fdd0}";

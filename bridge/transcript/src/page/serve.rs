@@ -13,6 +13,7 @@ use sha2::{Digest, Sha256};
 use super::{PageRow, files, write_page, write_update};
 use crate::json::write_inert;
 use crate::library::random_hex;
+use crate::live::accept_patiently;
 use crate::project::Catalog;
 use crate::session::Session;
 use crate::text::Text;
@@ -60,12 +61,12 @@ impl Server {
         Ok(format!("http://{}/{}/", self.listener.local_addr()?, self.token))
     }
 
-    pub fn run(self) -> io::Result<()> {
+    pub fn run(self) -> ! {
         let server = Arc::new(self);
         loop {
-            let (connection, server) = (server.listener.accept()?.0, server.clone());
-            // A failure here is a page that has gone away.
-            thread::spawn(move || server.answer(&connection));
+            let (connection, server) = (accept_patiently(|| server.listener.accept()), server.clone());
+            // A failure here is a page that has gone away, or that will ask again.
+            let _ = thread::Builder::new().spawn(move || server.answer(&connection.0));
         }
     }
 

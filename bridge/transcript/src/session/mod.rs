@@ -124,6 +124,9 @@ impl Session {
             return Err(refuse("it is empty"));
         }
         let line = text.split(|&byte| byte == b'\n').next().unwrap_or_default();
+        if line.len() == text.len() && start.len() as u64 == HEADER_LIMIT {
+            return Err(refuse("its first line is over a header's limit of 64 KiB"));
+        }
         let header = serde_json::from_slice::<serde_json::Value>(line)
             .ok()
             .filter(|value| value["type"] == "session")

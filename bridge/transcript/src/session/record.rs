@@ -1,12 +1,12 @@
 //! One line of a session file.
 
-use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use tau_protocol::surrogates;
 
 /// The first line.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -77,33 +77,11 @@ impl Record {
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
-        serde_json::from_str(self.line()).or_else(|error| match mend_surrogates(self.line()) {
-            Cow::Owned(mended) => serde_json::from_str(&mended),
-            Cow::Borrowed(_) => Err(error),
-        })
+        serde_json::from_str(self.line()).or_else(|_| serde_json::from_str(&surrogates::mend(self.line())))
     }
 
     /// The whole entry; null if it is nested too deeply to read.
     pub fn value(&self) -> Value {
         self.parse().unwrap_or_default()
     }
-}
-
-/// JavaScript writes half a surrogate pair when it cuts a string inside an emoji. Rust's strings cannot hold that.
-fn mend_surrogates(json: &str) -> Cow<'_, str> {
-    let unit = |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let mut mended = Cow::Borrowed(json);
-    let mut at = 0;
-    while let Some(found) = json.as_bytes().get(at..).and_then(|rest| rest.iter().position(|&byte| byte == b'\\')) {
-        at += found;
-        at += match (unit(at), unit(at + 6)) {
-            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => 12,
-            (Some(0xd800..=0xdfff), _) => {
-                mended.to_mut().replace_range(at..at + 6, "\\ufffd");
-                6
-            }
-            _ => 2,
-        };
-    }
-    mended
 }

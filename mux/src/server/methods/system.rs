@@ -6,7 +6,6 @@ use tau_protocol::methods::system::*;
 use super::workspace::{color, layout, places};
 use crate::server::Server;
 use crate::server::dispatch::{Answer, Call, Result};
-use crate::server::lifetime::Stop;
 
 impl Server {
     pub fn status(&self) -> ServerStatus {
@@ -89,12 +88,5 @@ impl Answer for Tree {
 impl Answer for Status {
     fn answer(self, server: &mut Server, _: &Call) -> Result<ServerStatus> {
         Ok(server.status())
-    }
-}
-
-impl Answer for Shutdown {
-    fn answer(self, server: &mut Server, _: &Call) -> Result<Acknowledged> {
-        server.stop(Stop::Asked);
-        Ok(Acknowledged { ok: true })
     }
 }

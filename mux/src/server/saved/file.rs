@@ -1,9 +1,8 @@
 //! The state file. Every later release must open it, so fields are only added, with defaults, or `FORMAT` rises.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -15,6 +14,8 @@ use crate::server::model::{Model, Surface, Workspace};
 
 const FORMAT: u64 = 1;
 const NAME: &str = "state.json";
+/// Leaves room to count on from.
+const MAX_ID: u64 = u64::MAX / 2;
 
 #[derive(Serialize, Deserialize)]
 pub struct State {
@@ -49,12 +50,14 @@ pub fn encode(model: &Model, last_surface: u64) -> Vec<u8> {
     serde_json::to_vec_pretty(&state).expect("the model is plain data")
 }
 
-fn decode(bytes: &[u8]) -> Result<State> {
+/// Refuses whatever no server could have written, since the model relies on that.
+pub fn decode(bytes: &[u8]) -> Result<State> {
     let json: serde_json::Value = serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))?;
     let format = json["format"].as_u64().context("it names no format")?;
     ensure!(format <= FORMAT, "a newer tau wrote it (format {format})");
     let state: State = serde_json::from_value(json)?;
-    let mut placed = Vec::new();
+    ensure!(state.last_workspace.max(state.last_surface) < MAX_ID, "its ids are out of range");
+    let (mut placed, mut seen) = (Vec::new(), BTreeSet::new());
     for workspace in &state.workspaces {
         let (mut leaves, mut recent) = (workspace.shown(), workspace.recent.clone());
         leaves.sort();
@@ -68,10 +71,17 @@ fn decode(bytes: &[u8]) -> Result<State> {
             workspace.id
         );
         ensure!(workspace.id.0 <= state.last_workspace, "{} was never given out", workspace.id);
+        ensure!(seen.insert(workspace.id), "{} is there twice", workspace.id);
+        let has_size = workspace.area.cols.max(workspace.area.rows) <= tau_panes::MAX_DIMENSION;
+        ensure!(has_size && workspace.tree.is_sound(), "the layout of {} is out of range", workspace.id);
         placed.extend(leaves);
     }
     placed.sort();
     ensure!(placed.iter().eq(state.surfaces.keys()), "a pane is in no layout, or in two places");
+    for (id, surface) in &state.surfaces {
+        ensure!((1..=state.last_surface).contains(&id.0), "{id} was never given out");
+        ensure!(!surface.background, "{id} is both in a layout and in the background");
+    }
     Ok(state)
 }
 
@@ -97,10 +107,7 @@ pub fn write(directory: &Path, state: &[u8]) -> io::Result<()> {
 /// After a power cut the file is the old one or the new one, whole.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     private_directory(path.parent().unwrap_or(path))?;
-    let fresh = path.with_added_extension(format!("{}.new", std::process::id()));
-    let mut file = fs::File::options().write(true).create(true).truncate(true).mode(0o600).open(&fresh)?;
-    let written = file.write_all(bytes).and_then(|()| file.sync_data()).and_then(|()| fs::rename(&fresh, path));
-    written.inspect_err(|_| drop(fs::remove_file(&fresh)))
+    tau_protocol::files::replace(path, 0o600, |mut file| file.write_all(bytes).and_then(|()| file.sync_data()))
 }
 
 pub fn clear(directory: &Path) -> io::Result<()> {

@@ -9,6 +9,7 @@ use tau_panes::ReadOptions;
 use tau_protocol::SurfaceId;
 
 use super::file::{replace, unless_missing};
+use crate::chrome::Tone;
 use crate::server::Server;
 
 /// What a power cut can cost. An orderly shutdown costs nothing.
@@ -44,6 +45,7 @@ impl Server {
     /// Turning it on saves what the panes hold already, and turning it off removes what was saved.
     pub fn history_setting_changed(&mut self) {
         (self.saver.unsaved_history, self.saver.history_timer) = Default::default();
+        self.clear_trouble("history");
         self.panes.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.history_changed(id));
         if !self.settings.history_on_disk {
             let state = self.state_directory();
@@ -64,11 +66,14 @@ impl Server {
         let (path, text) = (self.history_path(id), self.history_text(id, Some(RUNNING_LINES)));
         let write =
             move || text.map_or_else(|| unless_missing(fs::remove_file(&path)), |text| replace(&path, text.as_bytes()));
-        self.saver.history_timer = Some(self.reactor.offload(write, |server, outcome| {
-            if outcome.is_err() {
-                server.note_saved(outcome);
-            }
-            server.save_next_history();
+        self.saver.history_timer = Some(self.reactor.offload(write, move |server, outcome| {
+            let Err(error) = outcome else {
+                server.clear_trouble("history");
+                return server.save_next_history();
+            };
+            server.report_trouble("history", Tone::Warn, format!("cannot save history for the next start: {error}"));
+            server.saver.history_timer = None;
+            server.history_changed(id);
         }));
     }
 

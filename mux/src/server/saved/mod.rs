@@ -18,7 +18,7 @@ use super::Server;
 use super::lifetime::Stop;
 use super::reactor::Job;
 use crate::chrome::Tone;
-pub use file::replace;
+pub use file::{decode as decode_state, replace};
 
 /// How long after a program's end a reboot's SIGTERM may still come.
 pub const SHUTDOWN_WINDOW: Duration = Duration::from_secs(2);
@@ -26,10 +26,14 @@ pub const SHUTDOWN_WINDOW: Duration = Duration::from_secs(2);
 const LONGEST_SHUTDOWN: Duration = Duration::from_secs(20);
 /// Changes are gathered for this long, so that a burst costs one write.
 const SAVE_DELAY: Duration = Duration::from_millis(200);
+/// Nothing tells us when a disk has room again, so a failed save is tried after pauses that double up to this.
+const LONGEST_RETRY: Duration = Duration::from_secs(20);
 
 #[derive(Default)]
 pub struct Saver {
     timer: Option<Job>,
+    /// After a failed save: the pause before the next try, and its timer.
+    retry: Option<(Duration, Job)>,
     /// What was last given to be written.
     written: Vec<u8>,
     losses: Option<Losses>,
@@ -103,17 +107,22 @@ impl Server {
     }
 
     fn note_saved(&mut self, outcome: std::io::Result<()>) {
-        match outcome {
-            Ok(()) => self.clear_trouble("state"),
-            Err(error) => {
-                self.saver.written.clear();
-                self.report_trouble("state", Tone::Warn, format!("cannot save the layout for the next start: {error}"));
-            }
-        }
+        let Err(error) = outcome else {
+            self.saver.retry = None;
+            return self.clear_trouble("state");
+        };
+        self.saver.written.clear();
+        self.report_unsaved(&error);
+        let pause = self.saver.retry.as_ref().map_or(SAVE_DELAY, |(last, _)| (*last * 2).min(LONGEST_RETRY));
+        self.saver.retry = Some((pause, self.reactor.after(pause, Server::save_soon)));
+    }
+
+    fn report_unsaved(&mut self, error: &std::io::Error) {
+        self.report_trouble("state", Tone::Warn, format!("cannot save the layout for the next start: {error}"));
     }
 
     /// The last save, made on the loop since nothing else is left to do.
-    pub fn save_for_good(&mut self, reason: Stop) {
+    pub fn save_for_good(&mut self, reason: Stop) -> std::io::Result<()> {
         for id in self.panes.keys().copied().collect::<Vec<_>>() {
             self.inspect_pane(id);
         }
@@ -126,6 +135,6 @@ impl Server {
             Stop::Empty => file::clear(&directory).and_then(|()| history::clear(&directory)),
             _ => file::write(&directory, &self.state_to_save()).and_then(|()| self.save_all_history()),
         };
-        self.note_saved(outcome);
+        outcome.inspect_err(|error| self.report_unsaved(error))
     }
 }

@@ -16,14 +16,22 @@ use crate::server::surfaces::Program;
 use crate::server::workspaces::existing_directory;
 
 impl Server {
-    /// Says whether any workspace came back.
-    pub fn restore_saved(&mut self) -> bool {
-        match file::read(&self.state_directory()) {
-            Ok(Some(state)) => self.restore(state),
-            Ok(None) => {}
-            Err(error) => self.set_state_aside(&format!("the saved layout cannot be used: {error:#}")),
+    /// Opens the saved layout, or else a shell. If no pane at all can open, the file stays for a later start.
+    pub fn open_first_panes(&mut self) -> Result<()> {
+        let trouble = match file::read(&self.state_directory()) {
+            Ok(Some(state)) => {
+                self.restore(state).err().map(|error| format!("part of the saved layout did not open: {error}"))
+            }
+            Ok(None) => None,
+            Err(error) => Some(format!("the saved layout cannot be used: {error:#}")),
+        };
+        if self.model.workspaces.is_empty() {
+            self.open_first_workspace(None)?;
         }
-        !self.model.workspaces.is_empty()
+        if let Some(why) = trouble {
+            self.set_state_aside(&why);
+        }
+        Ok(())
     }
 
     fn set_state_aside(&mut self, why: &str) {
@@ -37,7 +45,7 @@ impl Server {
         self.report_trouble("restore", Tone::Error, format!("{why}; {fate}"));
     }
 
-    fn restore(&mut self, state: State) {
+    fn restore(&mut self, state: State) -> Result<()> {
         let _ = self.keeper.ask(&Request::Reserve(state.last_surface), None);
         (self.estate.last_surface, self.model.last_workspace) = (state.last_surface, state.last_workspace);
         let attaching = self.estate.first_size.map(|_| self.default_area());
@@ -57,9 +65,7 @@ impl Server {
         if let Some(active) = state.active {
             let _ = self.select_workspace(active, None);
         }
-        if let Some(error) = failure {
-            self.set_state_aside(&format!("part of the saved layout did not open: {error}"));
-        }
+        failure.map_or(Ok(()), Err)
     }
 
     fn restore_surface(&mut self, id: SurfaceId, saved: &Surface, workspace: &Workspace) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tau_protocol::paths::private_directory;
@@ -19,9 +19,7 @@ fn install(folder: &Path, name: &str, script: &str) -> io::Result<PathBuf> {
     let path = folder.join(name);
     if !fs::read(&path).is_ok_and(|found| found == script.as_bytes()) {
         private_directory(folder)?;
-        let fresh = path.with_added_extension("new");
-        fs::write(&fresh, script)?;
-        fs::rename(fresh, &path)?;
+        tau_protocol::files::replace(&path, 0o600, |mut file| file.write_all(script.as_bytes()))?;
     }
     Ok(path)
 }

@@ -1,6 +1,11 @@
 //! Half of a surrogate pair, which JavaScript writes into JSON when it has cut a string within an emoji, and which
 //! Rust's parsers refuse.
 
+/// The JSON text, with U+FFFD for each half that stands alone.
+pub fn mend(json: &str) -> String {
+    replace_lone(json, |_| char::REPLACEMENT_CHARACTER.into())
+}
+
 /// The JSON text, with `replace` applied to the escape, such as `\ud83d`, of each half that stands alone.
 pub fn replace_lone(json: &str, replace: impl Fn(&str) -> String) -> String {
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
