@@ -95,6 +95,9 @@ impl Transcript {
 
     fn append(&mut self, from: usize) {
         let new = from..self.session.records().len();
+        if new.clone().any(|index| self.session.is_late_parent(index)) {
+            return self.rebuild();
+        }
         if self.pinned.is_some() {
             return;
         }

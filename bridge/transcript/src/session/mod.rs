@@ -14,7 +14,7 @@
 
 mod record;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::unix::fs::{FileExt, MetadataExt};
@@ -75,6 +75,8 @@ pub struct Session {
     records: Vec<Record>,
     parents: Vec<Parent>,
     by_id: HashMap<String, usize>,
+    /// The ids that were named as a parent before they were seen.
+    awaited: HashSet<String>,
     torn: usize,
     /// The last record before the latest torn line.
     before_tear: Option<usize>,
@@ -202,6 +204,9 @@ impl Session {
             None => Parent::None,
             Some(id) => self.index_of(id).map_or(Parent::Unseen(self.before_tear), Parent::At),
         });
+        if let Some(Parent::Unseen(_)) = self.parents.last() {
+            self.awaited.extend(record.parent_id.clone());
+        }
         self.by_id.insert(record.id.clone(), self.records.len());
         self.records.push(record);
     }
@@ -261,6 +266,11 @@ impl Session {
     pub fn lacks_parent(&self, index: usize) -> bool {
         matches!(self.parents[index], Parent::Unseen(_))
             && self.records[index].parent_id.as_ref().is_some_and(|id| !self.by_id.contains_key(id))
+    }
+
+    /// Whether this is the parent of a record that came before it, whose lineage it changes.
+    pub fn is_late_parent(&self, index: usize) -> bool {
+        self.awaited.contains(&self.records[index].id)
     }
 
     /// The records from the root to the last one.

@@ -175,3 +175,14 @@ fn a_fork_into_a_relative_folder_is_found_from_the_sessions_directory() {
     let path = library.fork(transcript.session(), &transcript.session().active_branch()).unwrap();
     assert!(path.is_absolute() && path.is_file(), "{path:?}");
 }
+
+#[test]
+fn a_parent_that_comes_after_its_child_is_followed_as_it_is_read() {
+    let mut log = Log::new();
+    log.leaf = Some("r2".into());
+    log.user("early");
+    let mut transcript = log.open();
+    log.user("late");
+    transcript.catch_up([]).unwrap();
+    assert_eq!(json_of(&transcript), log.json());
+}
