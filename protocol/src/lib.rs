@@ -15,8 +15,8 @@ pub mod process;
 pub mod remote;
 pub mod schema;
 pub mod services;
-pub mod text;
 pub mod surrogates;
+pub mod text;
 pub mod trust;
 pub mod wire;
 
