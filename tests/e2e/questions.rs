@@ -222,3 +222,22 @@ fn a_plugin_cannot_approve_even_after_the_keeper_was_replaced() {
     sandbox.get("config.reload");
     until_eq(|| sandbox.read("status"), "3\n");
 }
+
+#[test]
+fn a_form_stays_in_its_dialog_which_no_other_asker_can_take() {
+    let tau = Sandbox::started();
+    let (terminal, mut form) = (tau.attach(), tau.connect());
+    let field = |title: &str| json!({"kind": "text", "title": title, "continues": true});
+    form.begin(1, "agent.ask_user", field("First field"));
+    terminal.wait_for("First field");
+    terminal.prefix("a");
+    terminal.wait_for("Esc refuse");
+    terminal.enter("one");
+    assert_eq!(form.receive()["result"]["value"], "one");
+    let mut other = tau.connect();
+    other.begin(1, "agent.ask_user", field("Another's"));
+    form.begin(2, "agent.ask_user", field("Second field"));
+    terminal.wait_for("Second field");
+    terminal.enter("two");
+    assert_eq!(form.receive()["result"]["value"], "two");
+}

@@ -78,6 +78,9 @@ pub struct Surface {
     /// The user's typing and keys in it are reported as events.
     #[serde(default)]
     pub supervised: bool,
+    /// A program takes its agent's results, which are then no news to the user.
+    #[serde(default)]
+    pub attended: bool,
     /// It shares what the user types with the other panes of its workspace that have this.
     #[serde(default)]
     pub synchronized: bool,
@@ -203,6 +206,7 @@ impl Surface {
             background: false,
             note: None,
             supervised: false,
+            attended: false,
             synchronized: false,
             first_command: None,
             exit: None,

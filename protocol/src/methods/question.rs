@@ -79,6 +79,9 @@ pub struct AskUser {
     /// Also offer `run-always`: to allow this exact command for the asker's session.
     #[serde(default)]
     pub offer_always: bool,
+    /// Another question follows at once on this connection, and opens in the dialog that answered this one.
+    #[serde(default)]
+    pub continues: bool,
 }
 
 impl Method for AskUser {

@@ -111,6 +111,9 @@ pub struct Spawn {
     /// Subscribe this connection to its text from the first byte, and raise `surface.gesture` events for it.
     #[serde(default)]
     pub supervise: bool,
+    /// The caller takes the results of the agent in it, so a turn's end calls for no attention. Its questions still do.
+    #[serde(default)]
+    pub attended: bool,
 }
 method!(Spawn, "surface.spawn", changes -> Spawned);
 

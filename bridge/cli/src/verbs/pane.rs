@@ -124,6 +124,7 @@ fn spawn(session: &mut Session, args: Spawn) -> Outcome {
         size: args.size,
         keep: args.keep,
         supervise: false,
+        attended: false,
         focus: args.focus,
         title: args.title,
     };

@@ -90,7 +90,8 @@ impl Server {
         }
         // Waits hear of a turn's end even if the user is watching.
         self.answer_agent_waits(id, &agent);
-        if self.panes.get(&id).is_some_and(|pane| pane.has_focus) {
+        let is_taken = state::is_at_rest(agent.state) && self.model.surface(id).is_ok_and(|surface| surface.attended);
+        if is_taken || self.panes.get(&id).is_some_and(|pane| pane.has_focus) {
             let unseen = agent.state;
             agent.see();
             if agent.state != unseen {

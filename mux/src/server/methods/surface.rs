@@ -90,6 +90,7 @@ impl Answer for Spawn {
         if self.focus {
             server.focus_surface(id)?;
         }
+        server.model.surface_mut(id)?.attended = self.attended;
         if self.supervise {
             server.model.surface_mut(id)?.supervised = true;
             tau_protocol::methods::output::Subscribe { surface_id: Some(id), raw: false }.answer(server, call)?;

@@ -8,6 +8,7 @@ use tau_protocol::methods::question::{Ending, Question, Resolution};
 use tau_protocol::{QuestionId, RpcError};
 use tau_themes::Theme;
 
+use super::Asker;
 use crate::chrome::dialog::{Banner, Dialog, Drawn, Pager, QuestionDialog, Reply};
 use crate::chrome::{Badge, Tone};
 use crate::server::Server;
@@ -18,6 +19,8 @@ use crate::server::dispatch::Result;
 
 /// When a question goes while its dialog is open, keys that were meant for it are dropped until this long a pause.
 const SETTLING: Duration = Duration::from_millis(700);
+/// How long a dialog stays open for a question that was said to follow.
+const NEXT_QUESTION: Duration = Duration::from_secs(5);
 
 pub const GROUP: Group =
     Group { title: "Questions", actions: &[action("inbox", "a", "Answer a question", open_by_key)] };
@@ -49,7 +52,9 @@ impl Inbox {
         }
         match outcome {
             Outcome::Open => return Outcome::Open,
-            Outcome::Done(Reply::Answer(value)) => return Outcome::Done(server.answer_question(self.id, value)),
+            Outcome::Done(Reply::Answer(value)) => {
+                return Outcome::Done(server.answer_in_dialog(self.client, self.id, value));
+            }
             Outcome::Cancelled => server.cancel_question(self.id, "refused by the user"),
             Outcome::Done(Reply::Skip(steps)) => {
                 let position = server.questions.open.range(..self.id).count() as isize + steps;
@@ -99,10 +104,12 @@ struct Retired {
 
 impl Overlay for Retired {
     fn on_key(&mut self, server: &mut Server, key: &Key) -> Outcome<Result<()>> {
+        // Keys that came before the next question showed were not meant for it.
+        server.questions.awaited.remove(&self.client);
         let is_prefix = *key == server.settings.keymap.prefix;
         if !is_prefix && !matches!(key.code, KeyCode::Escape | KeyCode::Enter) {
             if self.settles {
-                server.close_when_settled(self.client);
+                server.close_after(self.client, SETTLING);
             }
             return Outcome::Open;
         }
@@ -152,6 +159,33 @@ impl Server {
         self.questions.shown.insert(client, id);
     }
 
+    /// The dialog of a form stays open between its questions, so that no key falls through to a pane.
+    fn answer_in_dialog(&mut self, client: ConnectionId, id: QuestionId, value: String) -> Result<()> {
+        let continuing = self.questions.open.get(&id).filter(|open| open.question.asked.continues);
+        let asker = continuing.and_then(|open| match &open.asker {
+            Asker::Caller(call) => Some(call.connection),
+            Asker::Server(_) => None,
+        });
+        self.answer_question(id, value)?;
+        if let Some(asker) = asker {
+            let notice = Pager::new("Answered", "The next question follows.");
+            self.open_overlay(client, Retired { client, notice, settles: true });
+            self.close_after(client, NEXT_QUESTION);
+            self.questions.awaited.insert(client, asker);
+        }
+        Ok(())
+    }
+
+    /// Shows the newest question in the dialogs that wait for this asker.
+    pub(super) fn continue_dialogs(&mut self, asker: ConnectionId) {
+        let waiting: Vec<_> = self.questions.awaited.extract_if(.., |_, awaited| *awaited == asker).collect();
+        for (client, _) in waiting {
+            if self.has_overlay(client) {
+                self.show_question(client, self.questions.open.len() - 1);
+            }
+        }
+    }
+
     pub(super) fn retire_dialogs(&mut self, resolution: &Resolution) {
         let why = match resolution.action {
             Ending::Ok => "It was answered elsewhere.".to_owned(),
@@ -164,7 +198,7 @@ impl Server {
                 client,
                 Retired { client, notice: Pager::new("The question has gone", why.clone()), settles: true },
             );
-            self.close_when_settled(client);
+            self.close_after(client, SETTLING);
         }
     }
 
@@ -176,8 +210,8 @@ impl Server {
         }
     }
 
-    fn close_when_settled(&mut self, client: ConnectionId) {
-        self.questions.closing.insert(client, self.reactor.after(SETTLING, move |server| server.close_overlay(client)));
+    fn close_after(&mut self, client: ConnectionId, pause: Duration) {
+        self.questions.closing.insert(client, self.reactor.after(pause, move |server| server.close_overlay(client)));
     }
 
     /// Reaches a user who is in another window.

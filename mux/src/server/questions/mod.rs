@@ -26,6 +26,8 @@ pub struct Questions {
     shown: BTreeMap<ConnectionId, QuestionId>,
     /// Closes a dialog whose question has gone.
     closing: BTreeMap<ConnectionId, Job>,
+    /// The asker whose next question each client's dialog stays open for.
+    awaited: BTreeMap<ConnectionId, ConnectionId>,
 }
 
 struct Open {
@@ -56,6 +58,7 @@ impl Questions {
     pub fn forget_dialog(&mut self, client: ConnectionId) {
         self.shown.remove(&client);
         self.closing.remove(&client);
+        self.awaited.remove(&client);
     }
 
     /// The questions that wait, oldest first.
@@ -77,7 +80,12 @@ fn gated_surface(question: &Question) -> Option<SurfaceId> {
 impl Start for AskUser {
     fn start(self, server: &mut Server, call: &Call) -> Result<()> {
         let surface_id = self.surface_id.or_else(|| server.caller(call));
-        server.pose(Self { surface_id, ..self }, Asker::Caller(call.clone())).map(drop)
+        let is_approval = self.is_approval();
+        server.pose(Self { surface_id, ..self }, Asker::Caller(call.clone()))?;
+        if !is_approval {
+            server.continue_dialogs(call.connection);
+        }
+        Ok(())
     }
 }
 
@@ -157,7 +165,10 @@ impl Server {
                 format!("{id} · {} · {}", self.title(id), workspace.unwrap_or_else(|_| "background".into()))
             }
             (None, Asker::Server(_)) => "tau".to_owned(),
-            (None, Asker::Caller(_)) => "a script outside the panes".to_owned(),
+            (None, Asker::Caller(_)) => match &asked.agent_id {
+                Some(name) => format!("outside the panes · {name}"),
+                None => "a script outside the panes".to_owned(),
+            },
         };
         self.model.last_question += 1;
         let request_id = QuestionId(self.model.last_question);
