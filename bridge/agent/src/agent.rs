@@ -108,6 +108,11 @@ impl Agent {
         marks.iter().any(|&(host, mark)| (host == Host::Pi || host != self.host) && self.env.contains_key(mark))
     }
 
+    /// Whether it works on one step of a Hyperchart run.
+    pub fn is_chart_step(&self) -> bool {
+        self.env.contains_key("TAU_CHART_STEP")
+    }
+
     pub fn session(&self) -> Session {
         lock(&self.session).clone()
     }

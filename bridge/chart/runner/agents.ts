@@ -1,10 +1,11 @@
 // The engine's executor for agent steps. tau starts and ends each pi; step.ts, inside it, connects back here.
 
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import * as runtime from "@surprisal/hyperchart/runtime";
 import * as sessions from "@surprisal/hyperchart/sessions";
+import { definitionOf } from "./definitions.ts";
 import { describe, listen, send } from "./lines.ts";
 
 export type ToStep = { kind: "answer"; value: unknown } | { kind: "prompt"; text: string };
@@ -23,14 +24,6 @@ type Emit = Parameters<runtime.AgentExecutor["start"]>[1];
 type Event = Parameters<Emit>[0];
 /** How a step begins: in which earlier session, if any, and with what words before or in place of the task. */
 type Opening = { session?: string; message?: string };
-
-export const frontMatter: typeof runtime.parseSimpleFrontmatter = (text) =>
-  runtime.parseSimpleFrontmatter(text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n"));
-
-function newestSession(folder: string): string | undefined {
-  const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".jsonl"));
-  return names.map((name) => join(folder, name)).toSorted((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs)[0];
-}
 
 const open = new Map<number, Step>();
 let lastId = 0;
@@ -105,7 +98,7 @@ class Step {
     const { effect, sink, setting, id } = this;
     const { config, schemaRegistry, sessionsDir } = this.context;
     this.report({ actionName: effect.action.name, status: "starting", startedAt: Date.now(), error: undefined });
-    const definition = runtime.loadAgentDefinition(effect.action.name, setting.agentDirs, frontMatter);
+    const definition = definitionOf(effect.action.name, setting.agentDirs);
     const plan = runtime.buildSessionPlan(definition, effect, config);
     const task = runtime.buildTaskPrompt(effect, await runtime.resolveReads(effect, config.workDir, schemaRegistry));
     if (this.cancelled) return undefined;
@@ -215,28 +208,36 @@ class Step {
 
 export function executor(context: Context, setting: Setting): runtime.SteerableAgentExecutor {
   const steps = new Map<string, Step>();
-  const folder = (effect: Effect): string =>
-    runtime.actionSessionDir(context.sessionsDir, context.config.branchId, effect);
+  const seqOf = (effect: Effect): number => runtime.effectInvokeSeqId(effect.id) ?? 0;
+  /** A rewind leaves sessions in the folders of visits that will be made anew, so they are told apart by record. */
+  const lastSession = (effect: Effect, fits: (seq: number, visit: number) => boolean): string | undefined =>
+    Object.values(sessions.readSessionProgress(context.sessionsDir).sessions)
+      .filter(({ branchId }) => branchId === context.config.branchId)
+      .filter(({ actionKey }) => actionKey === sessions.actionUidKey(effect.actionUid))
+      .filter(({ invokeSeqId, visit = 0, sessionFile = "" }) => fits(invokeSeqId, visit) && existsSync(sessionFile))
+      .toSorted((a, b) => b.invokeSeqId - a.invokeSeqId)[0]?.sessionFile;
   const begin = (effect: Effect, emit: Emit, opening: Opening): void =>
     void steps.set(sessions.actionUidKey(effect.actionUid), new Step(context, setting, effect, emit, opening));
   return {
     start(effect, emit) {
       // A resumed run starts the same effect again, and finds the session that it left.
-      const left = newestSession(folder(effect));
+      const left = lastSession(effect, (seq) => seq === seqOf(effect));
       if (left || !effect.resume) return begin(effect, emit, { session: left });
       const { session, message } = effect.resume;
-      const earlier = session && existsSync(session) ? session : newestSession(dirname(folder(effect)));
+      const now = Number(effect.id.split(":").at(-2));
+      const earlier = session && existsSync(session) ? session : lastSession(effect, (_, visit) => visit < now);
       begin(effect, emit, { session: earlier, message });
     },
     reject(rejected, emit) {
       if (rejected.invocation.kind !== "agent") return emit({ type: "FAILED", error: "the step is not an agent's" });
       const effect = { ...rejected.invocation, id: rejected.id };
-      const session = rejected.onReject === "restart" ? undefined : newestSession(folder(effect));
+      const since = seqOf(rejected.onReject === "restart" ? effect : rejected.invocation);
+      const session = lastSession(effect, (seq) => seq >= since && seq <= seqOf(effect));
       begin(effect, emit, { session, message: runtime.buildRejectPrompt(rejected) });
     },
     async steer(actionKey, invokeSeqId, message) {
       const step = steps.get(actionKey);
-      return step !== undefined && runtime.effectInvokeSeqId(step.effect.id) === invokeSeqId && step.steer(message);
+      return step !== undefined && seqOf(step.effect) === invokeSeqId && step.steer(message);
     },
     cancel: async (actionUid) => await steps.get(sessions.actionUidKey(actionUid))?.cancel(),
     dispose: async () => void (await Promise.all([...steps.values()].map((step) => step.cancel()))),

@@ -2,16 +2,19 @@
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { type ChartAst, inspectChartAst } from "@surprisal/hyperchart";
 import { hyperchartRunFromInspectResult } from "@surprisal/hyperchart/host";
 import * as inspect from "@surprisal/hyperchart/inspect";
 import * as runtime from "@surprisal/hyperchart/runtime";
 import { queueLiveSessionSteering } from "@surprisal/hyperchart/sessions";
-import { frontMatter } from "./agents.ts";
+import { frontMatter } from "./definitions.ts";
+import { describe } from "./lines.ts";
 
 export type Agents = { agentDirs: string[]; modelRoles: Record<string, string>; toolsets: Record<string, string[]> };
 export type Subject = { ast: ChartAst; chartPath: string; agents: Agents; run?: { runDir: string; branchId: string } };
 
+type Steering = Record<"runDir" | "branchId" | "actionKey" | "message", string>;
 type Run = ReturnType<typeof hyperchartRunFromInspectResult>;
 type Message = Parameters<typeof inspect.combineToolLifecycle>[0][number];
 type Part = { type: string; text?: string; thinking?: string; id?: string; name?: string; arguments?: unknown };
@@ -66,13 +69,36 @@ export function chartModel(subject: Subject): ReturnType<typeof inspectChartAst>
 export async function runModel(subject: Subject, includeTranscripts: boolean): Promise<Run> {
   if (!subject.run) return hyperchartRunFromInspectResult(chartModel(subject));
   const { runDir, branchId } = subject.run;
-  const log = join(runDir, "log.jsonl");
-  // The engine cuts a torn line off a log that it opens, even to read it.
-  const torn = readFileSync(log).at(-1) !== 0x0a;
-  const journal = torn && runtime.validateAndProjectJournal(wholeLines(log).map((line) => JSON.parse(line)));
-  const records = journal ? journal.ancestry(branchId) : undefined;
-  const options = { branchId, records, includeTranscripts, readTranscript, agentDefaults: defaults(subject) };
-  return await inspect.hyperchartRunFromRunDir(runDir, { ast: subject.ast, ...options });
+  // The engine cuts an unfinished line off a log that it opens to read, even one that a runner is still writing.
+  const lines = wholeLines(join(runDir, "log.jsonl"));
+  const journal = runtime.validateAndProjectJournal(lines.map((line) => JSON.parse(line)));
+  const options = { branchId, includeTranscripts, readTranscript, agentDefaults: defaults(subject) };
+  const records = journal.ancestry(branchId);
+  return {
+    ...(await inspect.hyperchartRunFromRunDir(runDir, { ast: subject.ast, records, ...options })),
+    // The engine loses it, and its page then names the project as the workspace.
+    branchWorkspace: join(runDir, "workspaces", branchId),
+    branches: [...journal.branches.values()].map((branch) => {
+      const { name, reason } = branch.metadata ?? {};
+      return { branchId: branch.branchId, headSeqId: branch.headSeqId, name, reason };
+    }),
+    recordTree: journal.records.map((record) => {
+      const { seqId, parentId, type, timestamp } = record;
+      return { seqId, parentId, branchId: record.branchId, type, timestamp };
+    }),
+  };
+}
+
+/** The runner rewrites its list of sessions in place, so a reader now and then finds it empty. */
+export async function steer(request: Steering, tries = 20): Promise<unknown> {
+  const { runDir, branchId, actionKey, message } = request;
+  try {
+    return queueLiveSessionSteering(join(runDir, "sessions"), branchId, actionKey, message).request;
+  } catch (error) {
+    if (tries === 0 || !describe(error).includes("was not found")) throw error;
+    await setTimeout(50);
+    return await steer(request, tries - 1);
+  }
 }
 
 export function view(subject: Subject, openBrowser: boolean, used: () => void): Promise<{ url: string }> {
@@ -83,8 +109,7 @@ export function view(subject: Subject, openBrowser: boolean, used: () => void): 
       used();
       return runModel(subject, true);
     },
-    steerSession:
-      run && ((key, text) => void queueLiveSessionSteering(join(run.runDir, "sessions"), run.branchId, key, text)),
+    steerSession: run && (async (actionKey, message) => void (await steer({ ...run, actionKey, message }))),
     openBrowser: openBrowser ? undefined : () => {},
   });
 }

@@ -10,8 +10,9 @@ import { type ChartAst, explainReplay, parseChartModuleSync, type SchemaRegistry
 import * as host from "@surprisal/hyperchart/host";
 import * as runtime from "@surprisal/hyperchart/runtime";
 import * as sessions from "@surprisal/hyperchart/sessions";
-import { abandon, executor, frontMatter, gone, type Setting } from "./agents.ts";
-import { type Agents, chartModel, runModel, type Subject, view } from "./inspector.ts";
+import { abandon, executor, gone, type Setting } from "./agents.ts";
+import { definitionOf } from "./definitions.ts";
+import { type Agents, chartModel, runModel, steer, type Subject, view } from "./inspector.ts";
 import { describe, listen, send } from "./lines.ts";
 
 type First<Call extends (...args: never[]) => unknown> = Parameters<Call>[0];
@@ -74,8 +75,7 @@ const operations = {
       if (typeof value !== "object" || value === null) return;
       const effect = value as Parameters<typeof runtime.buildSessionPlan>[1];
       if (effect.action?.kind !== "agent") return Object.values(value).forEach(visit);
-      const definition = runtime.loadAgentDefinition(effect.action.name, agents.agentDirs, frontMatter);
-      runtime.buildSessionPlan(definition, effect, agents);
+      runtime.buildSessionPlan(definitionOf(effect.action.name, agents.agentDirs), effect, agents);
     };
     visit([chart().ast.states, chart().ast.actors]);
   },
@@ -124,15 +124,12 @@ const operations = {
     runtime.recoverStaleRunTerminalNotification(runDir);
   },
 
-  steer({ runDir, branchId, actionKey, message }: Record<"runDir" | "branchId" | "actionKey" | "message", string>) {
-    return sessions.queueLiveSessionSteering(join(runDir, "sessions"), branchId, actionKey, message).request;
-  },
-
   async respond(answer: First<typeof runtime.validateAndPersistUserInteractionResponse>): Promise<boolean> {
     const options = { ...answer, schemaRegistry: loaded?.schemaRegistry };
     return (await runtime.validateAndPersistUserInteractionResponse(options)).idempotent;
   },
 
+  steer,
   fork: runtime.forkHyperchartRun,
   rewind: runtime.rewindHyperchartRun,
   gateDigest: host.summarizeUserGate,

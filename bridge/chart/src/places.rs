@@ -47,18 +47,23 @@ impl Places {
         // A link in the user's own folder is their choice, wherever it leads. `..` is no link.
         let is_plain = path.components().all(|part| part != std::path::Component::ParentDir);
         let own = self.user_charts();
-        let resolved = canonical(path);
         let is_own = |path: &Path| path.starts_with(&own) && !path.starts_with(self.runs());
-        (is_plain && is_own(path))
-            || is_own(&resolved)
-            || resolved.ancestors().find(|folder| folder.is_dir()).is_some_and(trust::is_trusted)
+        let is_trusted = |path: &Path| {
+            let resolved = canonical(path);
+            is_own(&resolved) || resolved.ancestors().find(|folder| folder.is_dir()).is_some_and(trust::is_trusted)
+        };
+        // Guards, agents and extensions come from beside a chart, also if it is only a link to a trusted one.
+        let beside = path.parent().filter(|_| !path.is_dir());
+        (is_plain && is_own(path)) || (is_trusted(path) && beside.is_none_or(is_trusted))
     }
 
     pub(crate) fn require_trust(&self, chart: &Path) -> Result<()> {
         if self.trusts(chart) {
             return Ok(());
         }
-        let (chart, project) = (canonical(chart), self.project_with([".pi", ".hypercharts"]));
+        let beside = canonical(chart.parent().unwrap_or(chart));
+        let chart = if self.trusts(&beside) { canonical(chart) } else { beside.join(crate::files::name_of(chart)) };
+        let project = self.project_with([".pi", ".hypercharts"]);
         let folder = if chart.starts_with(project) && project != paths::expand_home("~") {
             project
         } else {

@@ -72,7 +72,10 @@ fn style(state: RowState) -> &'static str {
 fn draw(run: &Run, graph: &Graph, branch: &Branch, height: usize) -> Vec<Row> {
     let title = format!("{}  {}  {}  {}  {}", run.id, branch.id, branch.own_status, branch.percentage(), elapsed(run));
     let mut foot: Vec<Row> = branch.gates.iter().take(2).map(|gate| ("1;33", gate_line(gate))).collect();
-    foot.extend((!run.is_live()).then(|| ("1", end_report(run).text)));
+    if !run.is_live() {
+        // The way on comes last, and would be cut off.
+        foot.extend(end_report(run).text.replace(". To try", ".\nTo try").lines().map(|line| ("1", line.to_owned())));
+    }
     let room = height.saturating_sub(foot.len() + 4);
     let mut path: Vec<Row> = branch.walk.visits.iter().map(step).collect();
     let (mut states, focus) = tree(graph, branch);
@@ -97,7 +100,10 @@ fn tree(graph: &Graph, branch: &Branch) -> (Vec<Row>, usize) {
         let key = steps.next().and_then(|scope| scope.split_once('#')).map(|(_, key)| format!("#{key} "));
         let times = if own.len() > 1 { format!(" ×{}", own.len()) } else { String::new() };
         let exits = graph.node(path).into_iter().flat_map(|node| node.exits()).map(|(event, target)| {
-            let is_taken = own.iter().any(|visit| visit.ended_at.is_some() && visit.event.as_deref() == Some(event));
+            let is_taken = own.iter().any(|visit| visit.ended_at.is_some() && visit.event.as_deref() == Some(event))
+                || (own.is_empty()
+                    && state == RowState::Done
+                    && graph.node(path).is_some_and(|node| node.exits().count() == 1));
             format!("  {event} {} {target}", if is_taken { '⇒' } else { '→' })
         });
         let indent = "  ".repeat(path.matches('.').count());

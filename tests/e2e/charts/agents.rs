@@ -28,7 +28,7 @@ fn fixer(turn: &Turn) -> Reply {
 #[ignore = "needs pi, the engine and Chromium"]
 fn an_agent_is_validated_watched_taken_over_and_steered_from_the_inspector() {
     let (model, mut tau) = (Model::start(fixer), Sandbox::new());
-    tau.use_pi(&model);
+    tau.use_bridged_pi(&model);
     let tau = Project::new(tau);
     tau.edit("fix-loop/agents/fixer.md", "tools: read, edit", "role: mender\ntoolset: shell");
     tau.write(
@@ -38,6 +38,7 @@ fn an_agent_is_validated_watched_taken_over_and_steered_from_the_inspector() {
     tau.write(".pi/hypercharts/settings.json", r#"{"pi": {"roles": {"mender": "mock/m2"}}}"#);
     tau.write(".pi/hypercharts/fix-loop/extensions/probe/index.ts", PROBE);
     let terminal = tau.attach_sized(160, 45);
+    let mut events = tau.events();
     let run = tau.start_run(r#"fix-loop --args '{"bug": "the parser"}'"#);
     for prompt in ["Round 1", "Your result was rejected", "Round 2"] {
         until(|| model.turns().iter().any(|turn| turn.prompt().starts_with(prompt)), |asked| *asked);
@@ -65,6 +66,7 @@ fn an_agent_is_validated_watched_taken_over_and_steered_from_the_inspector() {
     assert!(url.starts_with("http://127.0.0.1:"));
     browser.open(&url);
     browser.wait(r#"$('.react-flow__node[data-id="fix"]')"#);
+    browser.wait("document.body.innerText.includes('workspaces/main')");
     browser.eval(r#"$('.react-flow__node[data-id="fix"]').click()"#);
     browser.wait("document.body.innerText.includes('View session')");
     browser.eval("press('View session')");
@@ -75,6 +77,8 @@ fn an_agent_is_validated_watched_taken_over_and_steered_from_the_inspector() {
     tau.ends(&run, "complete");
     assert!(tau.log(&run).contains("Use the other lexer"));
     until(|| tau.surfaces().len(), |count| *count == 1);
+    assert_eq!(events.event("notification.created")["notification"]["title"], "fix-loop complete");
+    assert!(!model.turns().iter().any(Turn::is_aside));
 }
 
 #[test]
@@ -85,7 +89,7 @@ fn an_agent_step_outlives_the_server_and_a_stop() {
     let tau = Project::new(tau);
     tau.edit("fix-loop/chart.ts", "Round ${visit()}:", "Please");
     tau.edit("fix-loop/chart.ts", "-ge 2", "-ge 1");
-    tau.edit("fix-loop/agents/fixer.md", "read, edit", "bash");
+    tau.edit("fix-loop/agents/fixer.md", "read, edit", "\n  - bash # and no other");
     tau.start();
     let run = tau.start_run(r#"fix-loop --args '{"bug": "it"}'"#);
     let has_prompts = |count| until(|| model.turns().iter().any(|turn| turn.prompts.len() == count), |has| *has);
@@ -98,6 +102,16 @@ fn an_agent_step_outlives_the_server_and_a_stop() {
     tau.run(&format!("ht chart steer {run} main test Hello")).fails_with("Agents work on: [fix]");
     tau.chart(&format!("steer {run} main fix Use what you have"));
     tau.ends(&run, "complete");
+    let tools =
+        Vec::from_iter(model.turns()[0].body["tools"].as_array().unwrap().iter().map(|tool| tool["function"].clone()));
+    assert_eq!(column(&json!(tools), "name"), ["bash", "finish"]);
+
+    // The step is made anew, with the task as it is now and none of the old conversation.
+    tau.edit("fix-loop/chart.ts", "Please", "Use less to");
+    tau.chart(&format!("rewind {run} --branch main --state fix --start"));
+    tau.ends(&run, "complete");
+    let prompts = model.turns().pop().unwrap().prompts;
+    assert!(prompts.len() == 1 && prompts[0].starts_with("Use less to"), "{prompts:?}");
 }
 
 fn operator(turn: &Turn) -> Reply {

@@ -1,6 +1,7 @@
 //! Hyperchart workflows.
 
 mod agents;
+mod gates;
 mod reading;
 mod running;
 

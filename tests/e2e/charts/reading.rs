@@ -56,6 +56,10 @@ fn charts_are_found_by_name_and_need_trust_and_node_to_load() {
     );
     let refused = inside("run a");
     assert!(refused.status == Some(3) && refused.stderr.contains("ht trust"), "{}", refused.stderr);
+    // The link leads to the user's own chart, and the guards and extensions beside it are the project's.
+    tau.sh("mkdir p/.hypercharts/c; ln -s ~/.pi/agent/hypercharts/own/chart.ts p/.hypercharts/c/").ok();
+    let linked = inside("run c");
+    assert!(linked.status == Some(3) && linked.stderr.trim().ends_with("/p`"), "{}", linked.stderr);
     inside("inspect nothing").fails_with("ht chart list");
     assert_eq!(tau.read("node-ran"), "");
     inside("run own").fails_with("Node 22.19 or later, and this is v20.11.0");
@@ -77,7 +81,7 @@ fn a_dead_runner_and_a_torn_log_are_named_and_the_log_is_left_alone() {
     let log = format!("{RUNS}/r/log.jsonl");
     let torn = tau.read(&log) + "{\"kind\":\"rec";
     tau.write(&log, &torn);
-    assert!(tau.ht("chart status r").contains("the log is torn"));
+    assert!(tau.ht("chart status r").contains("`ht chart restart r`"));
     tau.run("ht chart resume r").fails_with("truncate -s");
     tau.run("ht chart fork r b --from 1").fails_with("torn");
     assert_eq!(tau.read(&log), torn);

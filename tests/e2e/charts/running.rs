@@ -19,7 +19,10 @@ fn a_release_goes_through_a_gate_a_kill_a_rewind_and_a_fork() {
     watcher.wait_for("PLANNED ⇒ checks");
 
     process::kill(tau.chart(&format!("status {run}"))["pid"].as_u64().unwrap() as u32);
-    assert!(text(&tau.ends(&run, "failed")["error"]).contains("ht chart resume"));
+    let killed = tau.ends(&run, "failed");
+    assert!(text(&killed["error"]).contains("ht chart resume"));
+    let main = &killed["branches"]["main"];
+    assert_eq!((&main["branchStatus"], &main["progress"]["pct"]), (&json!("interrupted"), &json!(67)));
     until(|| tau.questions(), Vec::is_empty);
     assert_eq!(tau.chart(&format!("resume {run} --wait"))["gate"]["seqId"], 15);
     tau.run(&format!("ht chart respond {run} main 15 SHIP --output '{{\"note\":\"\"}}'")).fails_with("reply schema");
@@ -27,15 +30,16 @@ fn a_release_goes_through_a_gate_a_kill_a_rewind_and_a_fork() {
     terminal.prefix("a");
     terminal.wait_for("Esc refuse");
     terminal.send("1");
-    until_eq(|| tau.questions(), ["SHIP › note"]);
-    terminal.wait_for_no("Esc refuse");
-    terminal.prefix("a");
-    terminal.wait_for("Esc refuse");
+    terminal.wait_for("SHIP › note");
     terminal.enter("By keys");
+    until_eq(|| tau.questions(), ["Answer SHIP with this?"]);
+    assert!(text(&tau.get("agent.ask_pending")["pending"][0]["body"]).contains(r#""note": "By keys""#));
+    terminal.wait_for("Change it");
+    terminal.send("1");
     tau.ends(&run, "complete");
     until(
         || column(&tau.get("notification.list"), "body"),
-        |said| said.iter().any(|body| body.contains("1.0.0 is out")),
+        |said| said.iter().any(|body| body == "Version 1.0.0 is out."),
     );
     let answer = |event| format!("respond {run} main 15 {event} --output '{{\"note\":\"By keys\"}}'");
     assert_eq!(tau.chart(&answer("SHIP"))["idempotent"], true);
@@ -55,8 +59,11 @@ fn a_release_goes_through_a_gate_a_kill_a_rewind_and_a_fork() {
     assert!(tau.log(&run).starts_with(&finished));
 
     tau.sh("rm .pi/hypercharts/release.chart.ts").ok();
-    assert_eq!(tau.chart(&format!("run-inspect {run} --branch main"))["branchStatus"], "paused");
     tau.run(&format!("ht chart resume {run} --branch main")).fails_with("is gone");
+    let torn = tau.log(&run) + "{\"kind";
+    tau.write(&format!("{RUNS}/{run}/log.jsonl"), &torn);
+    assert_eq!(tau.chart(&format!("run-inspect {run} --branch main"))["branchStatus"], "paused");
+    assert_eq!(tau.log(&run), torn);
 }
 
 const SLOW: &str = r#"import { chart, final, script } from "@surprisal/hyperchart";
@@ -92,9 +99,14 @@ fn stops_edits_and_failures_each_say_how_to_go_on() {
     assert_eq!(tau.chart(&format!("restart {run} --wait"))["state"], "complete");
 
     let failed = tau.run("ht chart run broken-build --wait --run-dir broken");
-    assert!(failed.status == Some(1) && failed.stdout.contains("frob"), "{}{}", failed.stdout, failed.stderr);
+    assert!(failed.status == Some(1) && failed.stdout.contains("--seq 3 --start"), "{}", failed.stderr);
+    assert!(failed.stdout.contains("(exit status 3: undefined symbol: frob)"), "{}", failed.stdout);
+    tau.run("ht chart status broken-build").fails_with("Its latest run is broken");
     tau.run("ht chart resume broken").fails_with("ht chart rewind broken --branch main --seq 3 --start");
-    tau.sh("rm .pi/hypercharts/fix-loop/agents/fixer.md").ok();
-    tau.run("ht chart run fix-loop").fails_with("'fixer' not found");
+    tau.write(".pi/agent/agents/fixer.md", "Another of that name");
+    tau.edit("fix-loop/agents/fixer.md", "read, edit", "[read");
+    assert!(text(&tau.chart("inspect fix-loop")["cannotRun"]).contains("fix-loop/agents/fixer.md cannot be read"));
+    tau.sh("rm .pi/hypercharts/fix-loop/agents/fixer.md .pi/agent/agents/fixer.md").ok();
+    tau.run("ht chart run fix-loop").fails_with("fix-loop/agents/fixer.md, and try again");
     assert_eq!(tau.chart("runs")["total"], 3);
 }

@@ -5,14 +5,14 @@ use std::process::{Child, ChildStdout, Stdio};
 
 use super::*;
 
-struct Client {
+pub struct Client {
     child: Child,
     replies: Lines<BufReader<ChildStdout>>,
     instructions: String,
 }
 
 impl Client {
-    fn start(tau: &Sandbox, command: &str) -> Self {
+    pub fn start(tau: &Sandbox, command: &str) -> Self {
         let mut child = tau.command(command).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let replies = BufReader::new(child.stdout.take().unwrap()).lines();
         let mut client = Self { child, replies, instructions: String::new() };
@@ -34,7 +34,7 @@ impl Client {
         replies.find(|reply| reply["id"] == 0).unwrap()
     }
 
-    fn call(&mut self, name: &str, arguments: Value) -> Value {
+    pub fn call(&mut self, name: &str, arguments: Value) -> Value {
         self.ask("tools/call", json!({"name": name, "arguments": arguments}))
     }
 

@@ -1,7 +1,7 @@
 //! `ht hook`, `ht mcp` and `ht setup`, by themselves and with the real Claude Code and Codex.
 
 mod hook;
-mod mcp;
+pub mod mcp;
 mod real;
 mod setup;
 

@@ -46,7 +46,12 @@ pub fn feature(registry: &mut Registry) {
         }
         Ok(())
     });
-    for feature in [label::feature, ticker::feature, activity::feature, scanner::feature, compaction] {
+    // A workflow's step has a name and a row already, and its run tells of the end.
+    if !registry.agent.is_chart_step() {
+        label::feature(registry);
+        activity::feature(registry);
+    }
+    for feature in [ticker::feature, scanner::feature, compaction] {
         feature(registry);
     }
     registry.on("session_shutdown", &[], |context, _| {

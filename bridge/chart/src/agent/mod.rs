@@ -41,7 +41,7 @@ pub fn feature(registry: &mut Registry) {
 
 fn load_bundles(context: &Context) -> Result<()> {
     // A step's pi has them on its command line.
-    if context.env.contains_key("TAU_CHART_STEP") {
+    if context.is_chart_step() {
         return Ok(());
     }
     let pi = context.pi()?;
@@ -63,12 +63,12 @@ fn offer_skill() -> Result<Value> {
 
 fn caller<'a>(context: &Context, front: &'a dyn Front, is_agent: bool) -> Caller<'a> {
     let part = |name: &str| Some(context.pi().ok()?.get(&format!("ctx.model.{name}")).ok()?.as_str()?.to_owned());
-    Caller {
+    let caller = Caller {
         surface: context.surface,
         session: context.session().id,
-        is_agent,
         model: part("provider").zip(part("id")).map(|(provider, id)| format!("{provider}/{id}")),
         cancel: context.cancel.clone(),
         ..Caller::new(&context.cwd(), &context.socket, front)
-    }
+    };
+    if is_agent { caller.by_agent(context.session().id) } else { caller }
 }

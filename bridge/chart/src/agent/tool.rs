@@ -4,7 +4,7 @@ use anyhow::{Context as _, Result, bail, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use tau_agent::{Context, Output, Tool};
+use tau_agent::{Context, Output, Tool, gate};
 use tau_protocol::methods::question::{AskUser, Kind};
 
 use super::delivery;
@@ -113,6 +113,9 @@ fn call(context: &Context, params: Params) -> Result<Output> {
     let front = Model(context);
     let caller = super::caller(context, &front, true);
     let operation = params.operation(&caller.places)?;
+    if let Some(command) = as_command(&operation) {
+        gate::check(context, gate::Request::argv("hyperchart", &command))?;
+    }
     delivery::expect_run(context, &operation);
     let result = perform(&caller, operation);
     delivery::follow(context);
@@ -123,6 +126,20 @@ fn call(context: &Context, params: Params) -> Result<Output> {
     delivery::note_result(context, &caller, &json);
     bound(&mut json);
     Ok(Output::text(json.to_string()).details(json))
+}
+
+/// An operation that executes a chart is judged as the command that does the same, like any script file.
+fn as_command(operation: &Operation) -> Option<Vec<String>> {
+    let words = match operation {
+        Operation::Run(Start { chart: Some(chart), .. }) => vec!["run", chart],
+        Operation::Run(Start { run_dir: Some(run), .. }) | Operation::Resume { run, .. } => vec!["resume", run],
+        Operation::Restart { run, .. } => vec!["restart", run],
+        Operation::Rewind(Rewind { run, .. }) => vec!["rewind", run],
+        Operation::Inspect { chart, .. } => vec!["inspect", chart],
+        Operation::View(View { chart: Some(chart), .. }) => vec!["view", "--chart", chart],
+        _ => return None,
+    };
+    Some(["ht", "chart"].into_iter().chain(words).map(String::from).collect())
 }
 
 impl Params {

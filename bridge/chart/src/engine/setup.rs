@@ -14,8 +14,9 @@ const VERSION: &str = "0.6.0";
 const OLDEST_NODE: [u32; 2] = [22, 19];
 const MANIFEST: &str = include_str!("../../engine/package.json");
 const LOCK: &str = include_str!("../../engine/package-lock.json");
-const RUNNER: [(&str, &str); 5] = [
+const RUNNER: [(&str, &str); 6] = [
     ("agents.ts", include_str!("../../runner/agents.ts")),
+    ("definitions.ts", include_str!("../../runner/definitions.ts")),
     ("inspector.ts", include_str!("../../runner/inspector.ts")),
     ("lines.ts", include_str!("../../runner/lines.ts")),
     ("main.ts", include_str!("../../runner/main.ts")),

@@ -1,5 +1,6 @@
 //! From a request to a running runner. All that can be refused is refused before a run is made or changed.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
@@ -12,7 +13,7 @@ use tau_protocol::now_ms;
 use super::Launch;
 use crate::engine::Engine;
 use crate::places::quoted;
-use crate::run::{CHART, CLAIM, META, Meta, OUTPUT, Run, SEAT, SavedChart, Seat};
+use crate::run::{CHART, CLAIM, CONFIG, META, Meta, OUTPUT, Run, SEAT, SavedChart, Seat};
 use crate::{Places, files};
 
 /// How often an agent that stops without a valid result is asked again.
@@ -36,10 +37,13 @@ pub fn begin(places: &Places, launch: &Launch) -> Result<Started> {
     let ast = engine.load_checked(places, &launch.chart, launch.export.as_deref())?;
     let agents = places.agents(&launch.chart)?;
     engine.call("plan", json!(agents)).map_err(|error| {
-        let folder = launch.chart.with_file_name("agents");
+        let missing = error.to_string().strip_prefix("Agent definition '").and_then(|rest| {
+            let file = launch.chart.with_file_name("agents").join(format!("{}.md", rest.split_once('\'')?.0));
+            Some(format!("Write its system prompt in {}", file.display()))
+        });
         anyhow!(
-            "an agent of the chart cannot start: {error}\nDefine it as NAME.md in {}, and try again",
-            folder.display()
+            "an agent of the chart cannot start: {error}\n{}, and try again",
+            missing.as_deref().unwrap_or("Correct it")
         )
     })?;
 
@@ -51,10 +55,11 @@ pub fn begin(places: &Places, launch: &Launch) -> Result<Started> {
             }
             adopt(&run, launch.session.as_deref())?;
             // The engine ignores them unless a rewind has emptied the branch.
-            let args = run.log()?.args().and_then(Value::as_object).cloned().unwrap_or_default();
+            let args = run.args()?;
             (run.dir, claim, args)
         }
         None => {
+            require_known(&launch.args, &ast)?;
             let dir = create(&mut engine, places, launch, &ast)?;
             unplaced.persist(dir.join(OUTPUT))?;
             (dir.clone(), claim(&dir)?, with_defaults(&launch.args, &ast))
@@ -70,7 +75,7 @@ pub fn begin(places: &Places, launch: &Launch) -> Result<Started> {
         "ignoreReplayWarnings": launch.ignore_replay_warnings,
     });
     config.as_object_mut().into_iter().for_each(|members| members.retain(|_, value| !value.is_null()));
-    files::write(&dir.join("runner.config.json"), &config)?;
+    files::write(&dir.join(CONFIG), &config)?;
     files::write(&dir.join(CHART), &SavedChart { attempt: Some(attempt), ast })?;
     files::write(&dir.join(SEAT), &Seat { socket: launch.socket.clone(), surface: launch.surface, steps: Vec::new() })?;
     let sockets = engine.scratch.path().to_owned();
@@ -90,6 +95,19 @@ fn claim(dir: &Path) -> Result<File> {
         std::thread::sleep(std::time::Duration::from_millis(20));
     }
     Ok(file)
+}
+
+/// A misspelt argument would leave its default in force.
+fn require_known(given: &Map<String, Value>, ast: &Value) -> Result<()> {
+    let mut known = BTreeSet::from_iter(ast["args"].as_object().into_iter().flat_map(Map::keys).map(String::as_str));
+    let mut parts = vec![ast];
+    while let Some(part) = parts.pop() {
+        known.extend(part["name"].as_str().filter(|_| part["kind"] == "arg"));
+        parts.extend(part.as_array().into_iter().flatten().chain(part.as_object().into_iter().flat_map(Map::values)));
+    }
+    let Some(unknown) = given.keys().find(|name| !known.contains(name.as_str())) else { return Ok(()) };
+    let known = if known.is_empty() { "none".to_owned() } else { Vec::from_iter(known).join(", ") };
+    bail!("the chart has no argument {unknown:?}. It takes {known}")
 }
 
 /// The engine applies none of the defaults that a chart declares.

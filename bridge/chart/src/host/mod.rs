@@ -81,7 +81,8 @@ pub fn main() -> Result<()> {
     steps.close_all();
     let run = run?;
     if run.status.state == State::Dead {
-        let error = format!("{} ({ending}; see {})", run.death(), run.dir.join(OUTPUT).display());
+        let error =
+            format!("{}. It ended by {ending}, and its output is in {}", run.death(), run.dir.join(OUTPUT).display());
         Engine::spawn(&places, None)?.call("bury", json!({"runDir": run.dir, "error": error}))?;
     }
     Ok(())

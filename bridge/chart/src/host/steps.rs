@@ -151,6 +151,7 @@ impl Steps {
             placement: Placement::Background,
             size: Some(SIZE),
             keep: true,
+            attended: true,
             title: Some(one_line(&format!("{} · {}", step.agent, step.state), 80)),
             ..Spawn::default()
         };

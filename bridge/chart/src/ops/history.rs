@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use serde_json::json;
 
-use super::{Caller, How, Report, Rewind, bury, graph_of, starting};
+use super::{Caller, How, Report, Rewind, bury, starting};
 use crate::engine::require_chart;
 use crate::places::quoted;
 use crate::run::Run;
@@ -17,7 +17,7 @@ fn require_at_rest(caller: &Caller, run: &Run) -> Result<()> {
 }
 
 pub fn fork(caller: &Caller, run: &Run, branch: &str, from: u64) -> Result<Report> {
-    // It names the branch's workspace, which the engine empties at each launch.
+    // It names the branch's workspace.
     let is_name = !branch.trim().is_empty() && !matches!(branch, "." | "..") && !branch.contains(['/', '\\', '\0']);
     ensure!(is_name && branch.len() <= 128, "{branch:?} cannot name a branch: use a file name of up to 128 bytes");
     require_at_rest(caller, run)?;
@@ -31,7 +31,7 @@ pub fn rewind(caller: &Caller, run: &Run, rewind: Rewind) -> Result<Report> {
     let previous = run.log()?.head(&branch)?;
     require_chart(&caller.places, &run.meta.chart_path)?;
     require_at_rest(caller, run)?;
-    let (graph, mut engine) = (graph_of(caller, run)?, caller.engine()?);
+    let mut engine = caller.engine()?;
     let mut params = json!({
         "runDir": run.dir, "branchId": branch, "cwd": run.meta.work_dir, "state": state, "seqId": seq, "to": to,
         "mode": mode,
@@ -39,11 +39,9 @@ pub fn rewind(caller: &Caller, run: &Run, rewind: Rewind) -> Result<Report> {
     let mut reasked = Vec::new();
     let head = loop {
         engine.call("rewind", params.clone())?;
-        // The engine would take a gate's old answer without asking.
-        let moved = run.branch(&run.log()?, Some(&graph), &branch)?;
-        let answered = moved.walk.open_visits().find(|visit| run.is_resolved(&branch, visit.seq_id));
-        let Some(gate) = answered else { break moved.head };
-        reasked.push(gate.state.clone());
+        let log = run.log()?;
+        let Some(gate) = run.settled_gate(&log, &branch, |_| true)? else { break log.head(&branch)? };
+        reasked.push(gate.action_uid.state.clone());
         params = json!({
             "runDir": run.dir, "branchId": branch, "cwd": run.meta.work_dir, "seqId": gate.seq_id, "mode": "before",
         });

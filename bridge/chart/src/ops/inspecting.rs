@@ -18,7 +18,10 @@ const IDLE_MS: u64 = 10 * 60 * 1000;
 
 pub fn inspect(caller: &Caller, chart: &str, export: Option<&str>) -> Result<Report> {
     let (mut engine, subject) = chart_subject(caller, chart, export)?;
-    engine.call("chartDigest", subject).map(Report::digest)
+    let obstacle = engine.call("plan", subject["agents"].clone()).err();
+    let mut digest = engine.call("chartDigest", subject)?;
+    obstacle.into_iter().for_each(|error| digest["cannotRun"] = error.to_string().into());
+    Ok(Report::digest(digest))
 }
 
 pub fn run_inspect(caller: &Caller, run: &Run, branch: Option<&str>) -> Result<Report> {

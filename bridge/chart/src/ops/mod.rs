@@ -15,7 +15,7 @@ use anyhow::Result;
 pub use ending::bury;
 pub use operation::{Answer, How, Mode, Operation, Rewind, Start, View};
 pub use reading::{elapsed, graph_of, run_line};
-pub use responding::{gate_digest, gate_line};
+pub use responding::{gate_digest, gate_line, way_to_answer};
 use serde_json::Value;
 pub use starting::end_report;
 use tau_agent::Cancel;
@@ -88,6 +88,12 @@ impl<'a> Caller<'a> {
     pub fn new(cwd: &Path, socket: &Path, front: &'a dyn Front) -> Self {
         let (places, socket, cancel) = (Places::new(cwd), socket.to_owned(), Cancel::default());
         Self { places, socket, surface: None, session: None, is_agent: false, model: None, cancel, front }
+    }
+
+    /// Only pi names its conversation. Another agent is known by its pane, so that no run of the user's is its own.
+    pub fn by_agent(self, session: Option<String>) -> Self {
+        let by_pane = || self.surface.map_or("agent".to_owned(), |surface| format!("agent:{surface}"));
+        Self { session: Some(session.unwrap_or_else(by_pane)), is_agent: true, ..self }
     }
 
     fn engine(&self) -> Result<Engine> {

@@ -7,9 +7,11 @@ use serde_json::{Map, Value, json};
 use tau_agent::text::{duration, one_line};
 use tau_protocol::now_ms;
 
-use super::{Caller, Report, gate_line};
+use super::starting::{explain, way_past_failure};
+use super::{Caller, Report, gate_line, way_to_answer};
 use crate::engine::chart_of;
-use crate::run::{Branch, Graph, Run, State};
+use crate::places::quoted;
+use crate::run::{Branch, Gate, Graph, Run, State};
 
 const LATEST_RUNS: usize = 10;
 
@@ -85,8 +87,15 @@ pub fn status(caller: &Caller, run: &Run, only: Option<&str>) -> Result<Report> 
     let mut json = summary(run);
     let mut lines = vec![format!("{}  {}  {}", run.id, run.status.state.name(), elapsed(run))];
     lines.extend(branches.iter().flat_map(branch_lines));
-    lines.extend(json["error"].as_str().map(|error| format!("Error: {error}")));
-    lines.extend(branches.iter().filter_map(|branch| super::starting::way_past_failure(run, branch)));
+    let errors = json["error"].as_str().map(|error| explain(run, &branches, error)).unwrap_or_default();
+    lines.extend(errors.iter().map(|error| format!("Error: {error}")));
+    lines
+        .extend(branches.iter().filter_map(|branch| way_past_failure(run, branch)).filter(|way| !errors.contains(way)));
+    lines.extend(Gate::first(run.answerable_gates()).as_ref().map(way_to_answer));
+    if let Some(paused) = branches.iter().find(|branch| branch.own_status == "paused" && !run.is_live()) {
+        let which = if log.heads.len() > 1 { format!(" --branch {}", quoted(&paused.id)) } else { String::new() };
+        lines.push(format!("`{}{which}` goes on", run.command("resume")));
+    }
     lines.extend(warnings.iter().map(|warning| format!("Warning: {warning}")));
     json["branches"] = Map::from_iter(branches.iter().map(|branch| (branch.id.clone(), branch.to_json()))).into();
     json["gates"] = branches.iter().flat_map(|branch| &branch.gates).map(|gate| gate.to_json()).collect();

@@ -12,6 +12,12 @@ pub fn gate_line(gate: &Gate) -> String {
     format!("gate {} {}: {} [{}]", gate.branch_id, gate.seq_id, one_line(&gate.prompt, 200), gate.answers().join(" "))
 }
 
+pub fn way_to_answer(gate: &Gate) -> String {
+    let (run, branch, seq) = (quoted(&gate.run_id), quoted(&gate.branch_id), gate.seq_id);
+    let output = if gate.reply.is_some() { " --output JSON" } else { "" };
+    format!("Answer in tau's inbox, or with `ht chart respond {run} {branch} {seq} EVENT{output}`")
+}
+
 /// For a model. The engine refuses to describe a gate that it would have to shorten.
 pub fn gate_digest(caller: &Caller, gate: &Gate) -> Result<Value> {
     caller.engine()?.call("gateDigest", gate.to_json()).map_err(|error| {
@@ -22,7 +28,11 @@ pub fn gate_digest(caller: &Caller, gate: &Gate) -> Result<Value> {
 pub fn respond(caller: &Caller, run: &Run, Answer { branch, seq, event, output, .. }: Answer) -> Result<Report> {
     if caller.is_agent {
         let is_own = run.meta.origin_session_id == caller.session;
-        ensure!(is_own, "the run {} belongs to another session. The user can answer it in tau's inbox", run.id);
+        ensure!(
+            is_own,
+            "the run {} belongs to another session, or to the user. The user can answer it in tau's inbox",
+            run.id
+        );
     }
     let log = run.log()?;
     let history = log.history(log.head(&branch)?);
@@ -41,6 +51,11 @@ pub fn respond(caller: &Caller, run: &Run, Answer { branch, seq, event, output, 
         if let Some(first) = peers.as_deref().and_then(Gate::active) {
             let is_first = (&first.run_id, &first.branch_id, first.seq_id) == (&run.id, &branch, seq);
             ensure!(is_first, "it is not this gate's turn. First comes {} {}", first.run_id, gate_line(&first));
+        }
+        let fields = gate.reply.as_ref().and_then(|reply| reply["schema"]["properties"].as_object());
+        if let Some(fields) = fields.filter(|_| output.is_none() && gate.answers().contains(&event.as_str())) {
+            let fields = Vec::from_iter(fields.keys().map(String::as_str)).join(", ");
+            bail!("this gate takes a reply. Give --output (output) a JSON object; its fields are: {fields}");
         }
         needs_chart = gate.reply.is_some_and(|reply| reply.get("runtimeContract").is_some());
     }

@@ -3,16 +3,18 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail, ensure};
-use serde_json::{Value, json};
+use serde_json::json;
 use tau_agent::text::one_line;
 
 use super::reading::summary;
-use super::{Caller, How, Report, Start, gate_digest, gate_line};
+use super::{Caller, How, Report, Start, gate_digest, gate_line, way_to_answer};
 use crate::changes::Changes;
 use crate::engine::{require_chart, setup};
 use crate::host::Launch;
 use crate::places::{canonical, quoted};
-use crate::run::{Branch, Gate, Run, State};
+use crate::run::{Branch, Gate, Notice, Run, State};
+
+const NOT_YOURS: &str = "This question is for the user, and is in tau's inbox too. Respond only with what they answer.";
 
 pub fn start(caller: &Caller, Start { chart, args, run_dir, export, how }: Start) -> Result<Report> {
     let chart = chart.map(|name| caller.places.find_chart(&name)).transpose()?;
@@ -37,7 +39,7 @@ pub fn start(caller: &Caller, Start { chart, args, run_dir, export, how }: Start
 }
 
 pub fn restart(caller: &Caller, run: &Run, wait: bool) -> Result<Report> {
-    let args = run.log()?.args().and_then(Value::as_object).cloned().unwrap_or_default();
+    let args = run.args()?;
     let (chart, export) = (run.meta.chart_path.clone(), run.meta.export_name.clone());
     launch(caller, Launch { chart, export, args, branches: vec!["main".into()], ..Launch::default() }, wait, Vec::new())
 }
@@ -63,6 +65,15 @@ pub fn resume(caller: &Caller, run: Run, How { mut branches, wait, ignore_replay
     if let Some(obstacle) = log.tear().or_else(|| chosen.iter().find_map(|branch| way_past_failure(&run, branch))) {
         bail!(obstacle);
     }
+    // Another host's rewind can leave a branch there. An answer that the runner had no time to record is still good.
+    for id in &branches {
+        if let Some(gate) = run.settled_gate(&log, id, |asked| log.has_outcome(id, asked))? {
+            let (state, rewind, id, seq) = (&gate.action_uid.state, run.command("rewind"), quoted(id), gate.seq_id);
+            bail!(
+                "the gate {state} would take its old answer without asking. Run `{rewind} --branch {id} --seq {seq} --start`"
+            );
+        }
+    }
     let unfinished = chosen.iter().flat_map(|branch| branch.walk.open_visits());
     let repeats = unfinished.filter(|visit| visit.action == "script").map(|visit| visit.state.clone()).collect();
     let (chart, export, dir) = (run.meta.chart_path, run.meta.export_name, Some(canonical(&run.dir)));
@@ -78,6 +89,15 @@ pub fn way_past_failure(run: &Run, branch: &Branch) -> Option<String> {
     };
     let (rewind, id, error) = (run.command("rewind"), quoted(&branch.id), one_line(error, 300));
     Some(format!("{state} failed ({error}). To try it again: `{rewind} --branch {id} {target} --start`"))
+}
+
+/// The error of the last launch, with the way on.
+pub fn explain(run: &Run, branches: &[Branch], error: &str) -> Vec<String> {
+    let named =
+        branches.iter().filter(|branch| error.split("; ").any(|part| part.starts_with(&format!("{}: ", branch.id))));
+    let failures: Option<Vec<String>> = named.map(|branch| way_past_failure(run, branch)).collect();
+    let hint = if error.contains("no argument '") { ". Start a new run that gives it with --args" } else { "" };
+    failures.filter(|failures| !failures.is_empty()).unwrap_or_else(|| vec![format!("{error}{hint}")])
 }
 
 fn launch(caller: &Caller, launch: Launch, wait: bool, repeats: Vec<String>) -> Result<Report> {
@@ -122,11 +142,17 @@ fn wait(caller: &Caller, mut run: Run) -> Result<Report> {
             gate.mark_shown()?;
             let digest = if caller.is_agent { gate_digest(caller, &gate)? } else { gate.to_json() };
             let waited = json!({"runId": run.id, "runDir": run.dir});
-            let json = json!({"final": false, "boundary": "user", "gate": digest, "waitedRun": waited});
-            return Ok(Report::new(json, format!("{} waits at {}", gate.run_id, gate_line(&gate))));
+            let mut json = json!({"final": false, "boundary": "user", "gate": digest, "waitedRun": waited});
+            let next = if caller.is_agent { NOT_YOURS.to_owned() } else { way_to_answer(&gate) };
+            json["next"] = next.as_str().into();
+            return Ok(Report::new(json, format!("{} waits at {}\n{next}", gate.run_id, gate_line(&gate))));
         }
         if !run.is_live() {
-            return Ok(end_report(&run));
+            let mut report = end_report(&run);
+            if let Some(message) = run.notice().as_ref().and_then(Notice::message).filter(|_| !caller.is_agent) {
+                report.text += &format!("\n{message}");
+            }
+            return Ok(report);
         }
         ensure!(!caller.cancel.is_cancelled(), "the wait was cancelled, and the run {} goes on", run.id);
         changes.wait(true);
@@ -137,7 +163,8 @@ pub fn end_report(run: &Run) -> Report {
     let (mut json, mut text) = (summary(run), format!("{} {}", run.id, run.status.state.name()));
     json["final"] = true.into();
     if let Some(error) = json["error"].as_str() {
-        text += &format!(": {error}");
+        let log = run.log().unwrap_or_default();
+        text += &format!(": {}", explain(run, &run.branches(&log, None), error).join("\n"));
     }
     if let Some(notice) = run.notice() {
         json["artifacts"] = notice.payload.artifacts.into();

@@ -51,6 +51,7 @@ impl Run {
         let own_status = match walk.succeeded {
             Some(true) => "completed",
             Some(false) => "failed",
+            None if graph.is_some() && log.heads.len() == 1 && matches!(status, "failed" | "dead") => "interrupted",
             None if log.heads.len() == 1 => status,
             None if self.status.branch_ids.iter().any(|live| live == id) || graph.is_none() => status,
             None => "paused",
@@ -118,17 +119,22 @@ fn list_states(graph: &Graph, walk: &Walk, scope: Option<&str>, outline: &mut Ve
 }
 
 /// Finished visits, against the shortest way on from the latest state that runs or else the latest that finished.
+/// Actors' visits count as finished ones, and the way on is that of the chart around them.
 fn progress(graph: &Graph, walk: &Walk) -> Progress {
     let latest = |wanted: fn(Mark) -> bool| {
         let visits = walk.visits.iter().filter(|visit| wanted(visit.mark) && graph.node(&visit.state).is_some());
         visits.max_by_key(|visit| visit.ended_at.unwrap_or(visit.started_at)).map(|visit| &visit.state)
     };
     let is_finished = |mark| matches!(mark, Mark::Done | Mark::Failed);
-    let waits_on_others = || walk.marks.iter().rfind(|(_, mark)| **mark == Mark::Running).map(|(path, _)| path);
+    let waits_on_others = || {
+        let running = walk.marks.iter().filter(|(_, mark)| **mark == Mark::Running).map(|(path, _)| path);
+        running.rev().find(|path| graph.node(path).is_some())
+    };
     let current = latest(|mark| mark == Mark::Running).or_else(waits_on_others).or_else(|| latest(is_finished));
     let Some(current) = current else { return Progress::default() };
     let done = walk.visits.iter().filter(|visit| is_finished(visit.mark)).count();
-    match graph.distance_to_end(current).map(|left| done + left) {
+    let waits_for_actors = walk.is_draining.then_some(1);
+    match waits_for_actors.or_else(|| graph.distance_to_end(current)).map(|left| done + left) {
         Some(total @ 1..) => Progress { done, total, pct: (200 * done + total) / (2 * total) },
         _ => Progress { done, total: done, pct: 0 },
     }

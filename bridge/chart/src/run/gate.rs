@@ -1,5 +1,6 @@
 //! The questions that a run puts to the user, and the order in which they are put.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -7,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::log::{ActionUid, Record};
-use super::{Run, State};
+use super::{Log, Run, State};
 use crate::files;
 
 const SHOWN: &str = "tau-shown";
@@ -68,6 +69,16 @@ impl Gate {
     }
 }
 
+/// The records that put a question to which this history has no answer: a gate's start, or its validator's refusal.
+fn asking<'a>(history: &[&'a Record]) -> Vec<&'a Record> {
+    let gates = history.iter().filter(|record| record.action_uid.action == "user");
+    let latest: HashMap<&str, &Record> = gates.map(|&record| (record.action_uid.state.as_str(), record)).collect();
+    let asks = |record: &&Record| record.kind == "invoke" || (record.kind == "validated" && record.outcome != true);
+    let mut asking = Vec::from_iter(latest.into_values().filter(asks));
+    asking.sort_by_key(|record| record.seq_id);
+    asking
+}
+
 impl Run {
     pub fn gate_dir(&self, branch: &str, seq: u64) -> PathBuf {
         self.dir.join("user-interactions").join(branch).join(seq.to_string())
@@ -80,13 +91,28 @@ impl Run {
 
     /// A rewind leaves requests behind, so only those in the branch's history count.
     pub fn open_gates(&self, branch: &str, history: &[&Record]) -> Vec<Gate> {
-        let asked = history.iter().filter(|record| record.action_uid.action == "user" && record.kind != "complete");
-        let open = asked.filter(|record| !self.is_resolved(branch, record.seq_id));
+        let open = asking(history).into_iter().filter(|record| !self.is_resolved(branch, record.seq_id));
         open.filter_map(|record| {
             let dir = self.gate_dir(branch, record.seq_id);
             files::read_if_sound(&dir.join("request.json")).map(|gate| Gate { dir, ..gate })
         })
         .collect()
+    }
+
+    /// The start of a gate that the branch is at, and that the engine would pass with a stored answer that `counts`.
+    pub fn settled_gate<'a>(
+        &self,
+        log: &'a Log,
+        branch: &str,
+        counts: impl Fn(&Record) -> bool,
+    ) -> Result<Option<&'a Record>> {
+        let history = log.history(log.head(branch)?);
+        let spent = asking(&history).into_iter().find(|asked| self.is_resolved(branch, asked.seq_id) && counts(asked));
+        let began = |asked: &Record| {
+            let mut own = history.iter().copied().filter(|record| record.action_uid.state == asked.action_uid.state);
+            own.rfind(|record| record.kind == "invoke")
+        };
+        Ok(spent.and_then(began))
     }
 
     pub fn answerable_gates(&self) -> Vec<Gate> {

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
+use crate::files::name_of;
 use crate::places::quoted;
 
 #[derive(Debug, Default, Deserialize)]
@@ -16,6 +17,8 @@ use crate::places::quoted;
 pub struct Record {
     pub seq_id: u64,
     pub parent_id: Option<u64>,
+    /// The branch that wrote it. Others may share it.
+    pub branch_id: String,
     pub timestamp: u64,
     pub r#type: String,
     pub kind: String,
@@ -97,10 +100,11 @@ impl Log {
     /// What to tell the user of a last line that was cut short. While a runner writes, that is no fault.
     pub fn tear(&self) -> Option<String> {
         let path = quoted(&self.path.to_string_lossy());
+        let run = quoted(&name_of(self.path.parent()?));
         self.torn_at.map(|length| {
             format!(
-                "the log is torn: its last line was cut short, and tau never rewrites a log. `ht chart restart` starts \
-                 anew. To go on from the last whole record, keep a copy and run `truncate -s {length} {path}`"
+                "the log is torn: its last line was cut short, and tau never rewrites a log. `ht chart restart {run}` \
+                 starts anew. To go on from the last whole record, keep a copy and run `truncate -s {length} {path}`"
             )
         })
     }
@@ -130,6 +134,16 @@ impl Log {
         let mut records: Vec<&Record> = std::iter::successors(find(head), parent).collect();
         records.reverse();
         records
+    }
+
+    /// Whether this branch has, at any time, recorded what came of the action that `asked` began.
+    pub fn has_outcome(&self, branch: &str, asked: &Record) -> bool {
+        let is_same = |record: &Record| record.action_uid.state == asked.action_uid.state;
+        let mut later = self.records.values().filter(|record| record.seq_id > asked.seq_id && is_same(record));
+        later.any(|record| {
+            let follows = || self.history(record.parent_id).iter().any(|earlier| earlier.seq_id == asked.seq_id);
+            record.branch_id == branch && follows()
+        })
     }
 
     /// The arguments that the run began with.

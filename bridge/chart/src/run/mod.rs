@@ -18,7 +18,7 @@ pub use log::{Log, Record};
 pub use notice::Notice;
 use rustix::process::{Pid, test_kill_process};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 use tau_protocol::SurfaceId;
 use tau_protocol::now_ms;
 use tau_protocol::paths::expand_home;
@@ -30,6 +30,7 @@ use crate::{Places, files};
 pub const LOG: &str = "log.jsonl";
 pub const META: &str = "meta.json";
 pub const STATUS: &str = "status.json";
+pub const CONFIG: &str = "runner.config.json";
 pub const SEAT: &str = "tau.json";
 pub const CHART: &str = "tau-chart.json";
 pub const CLAIM: &str = "tau.lock";
@@ -171,6 +172,13 @@ impl Run {
         Log::read(&self.dir.join(LOG))
     }
 
+    /// A runner that died as it started has not logged them.
+    pub fn args(&self) -> Result<Map<String, Value>> {
+        let launched = || Some(files::read_if_sound::<Value>(&self.dir.join(CONFIG))?["args"].take());
+        let args = self.log()?.args().cloned().or_else(launched);
+        Ok(args.and_then(|args| serde_json::from_value(args).ok()).unwrap_or_default())
+    }
+
     pub fn saved_graph(&self) -> Option<SavedChart<Graph>> {
         files::read_if_sound(&self.dir.join(CHART))
     }
@@ -198,7 +206,10 @@ impl Places {
     /// A run of this directory, by its id or its folder.
     pub fn find_run(&self, name: &str) -> Result<Run> {
         let run = Run::open(&self.run_dir(name))?;
-        let run = run.with_context(|| format!("there is no run {name:?}. `ht chart runs` shows this directory's"))?;
+        let run = run.with_context(|| match self.owned_runs().iter().find(|run| run.meta.chart_id == name) {
+            Some(latest) => format!("{name:?} is a chart, not a run. Its latest run is {}", latest.id),
+            None => format!("there is no run {name:?}. `ht chart runs` shows this directory's"),
+        })?;
         ensure!(self.owns(&run), "the run {} belongs to {}. Go there first", run.id, run.meta.work_dir.display());
         Ok(run)
     }

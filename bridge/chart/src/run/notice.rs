@@ -22,8 +22,7 @@ pub struct Notice {
 #[derive(Clone, Debug, Deserialize)]
 pub struct Payload {
     pub outcome: State,
-    /// What the chart has to say.
-    pub prompt: String,
+    prompt: String,
     #[serde(default)]
     pub artifacts: Vec<String>,
 }
@@ -39,6 +38,11 @@ impl Run {
 }
 
 impl Notice {
+    /// What the chart's final state has to say, without the engine's opening words for a model.
+    pub fn message(&self) -> Option<&str> {
+        Some(self.payload.prompt.split_once("Inspect the durable run at ")?.1.split_once("\n\n")?.1)
+    }
+
     /// Where the engine keeps it, so that two hosts do not both tell one session.
     fn receipt(&self, host: &str, session: &str) -> PathBuf {
         let owner = digest(format!("{host}\0{session}"));

@@ -12,6 +12,7 @@ use super::log::{Event, Record};
 
 /// Finals that lead into each other for ever are the engine's to refuse.
 const MAX_DEPTH: usize = 200;
+const LAST_WORDS: usize = 250;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -49,6 +50,8 @@ pub struct Walk {
     pub instances: BTreeMap<String, Vec<String>>,
     /// Whether it ended well, once it has ended.
     pub succeeded: Option<bool>,
+    /// It has reached a final state, and waits for its actors.
+    pub is_draining: bool,
     /// The state whose action failed, and why.
     pub failure: Option<(String, String)>,
     /// Indexes into `visits`.
@@ -58,11 +61,31 @@ pub struct Walk {
     now: u64,
 }
 
+fn at_work(action: &str) -> Mark {
+    if action == "user" { Mark::Waiting } else { Mark::Running }
+}
+
+/// A script's failure is an object, with the cause at the end of its error output.
+fn in_words(error: &Value) -> String {
+    let ending = match (error["code"].as_i64(), error["signal"].as_str()) {
+        (Some(code), _) => format!("exit status {code}"),
+        (_, Some(signal)) => format!("ended by {signal}"),
+        _ => return error.as_str().map_or_else(|| error.to_string(), Into::into),
+    };
+    let printed = error["stderr"].as_str().unwrap_or_default().trim();
+    match printed.char_indices().nth_back(LAST_WORDS) {
+        Some((start, _)) => format!("{ending}: …{}", &printed[start..]),
+        None if printed.is_empty() => ending,
+        None => format!("{ending}: {printed}"),
+    }
+}
+
 impl Walk {
     pub fn new(graph: &Graph, history: &[&Record]) -> Self {
         let mut walk = Self::default();
         walk.enter(graph, &graph.initial, 0);
         history.iter().for_each(|record| walk.apply(graph, record));
+        walk.is_draining = !walk.open.is_empty() && walk.succeeded.take().is_some();
         walk
     }
 
@@ -83,6 +106,7 @@ impl Walk {
         };
         match (record.r#type.as_str(), record.kind.as_str()) {
             ("state_action", "invoke") => self.begin(record),
+            ("state_action", "validated") if record.outcome != true => self.reopen(state),
             ("state_action", _) if !self.open.contains_key(state) => {}
             ("state_action", "complete") => {
                 self.visits[self.open[state]].event = event.map(Into::into);
@@ -90,7 +114,7 @@ impl Walk {
                     self.accept(graph, state);
                 }
             }
-            ("state_action", "validated") if record.outcome == true => self.accept(graph, state),
+            ("state_action", "validated") => self.accept(graph, state),
             ("state_action", "timer_fired") => {
                 self.visits[self.open[state]].event = Some("timeout".into());
                 self.close(state, Mark::Cancelled);
@@ -101,7 +125,7 @@ impl Walk {
             ("failure_intent", _) => {
                 self.close(&record.origin, Mark::Failed);
                 self.cancel(|_| true);
-                let error = record.error.as_str().map_or_else(|| record.error.to_string(), Into::into);
+                let error = in_words(&record.error);
                 (self.succeeded, self.failure) = (Some(false), Some((record.origin.clone(), error)));
             }
             ("actor_messages_enqueued", _) => {
@@ -120,11 +144,20 @@ impl Walk {
     fn begin(&mut self, record: &Record) {
         let (state, action) = (record.action_uid.state.clone(), record.action_uid.action.clone());
         self.close(&state, Mark::Cancelled);
-        let mark = if action == "user" { Mark::Waiting } else { Mark::Running };
+        let mark = at_work(&action);
         self.marks.insert(state.clone(), mark);
         self.open.insert(state.clone(), self.visits.len());
         let (seq_id, started_at) = (record.seq_id, self.now);
         self.visits.push(Visit { state, action, seq_id, mark, event: None, started_at, ended_at: None });
+    }
+
+    /// Without the chart, a result seems to end its step until a validator refuses it.
+    fn reopen(&mut self, state: &str) {
+        let Some(index) = self.visits.iter().rposition(|visit| visit.state == state) else { return };
+        let visit = &mut self.visits[index];
+        (visit.mark, visit.event, visit.ended_at) = (at_work(&visit.action), None, None);
+        self.marks.insert(state.to_owned(), visit.mark);
+        self.open.insert(state.to_owned(), index);
     }
 
     fn close(&mut self, state: &str, mark: Mark) {
@@ -160,7 +193,8 @@ impl Walk {
 
     fn leave(&mut self, graph: &Graph, scope: &str, target: &str, depth: usize) {
         if graph.node(scope).is_some_and(|node| node.kind != "state") {
-            self.cancel(|state| is_inside(state, scope));
+            // An actor finishes its messages.
+            self.cancel(|state| is_inside(state, scope) && graph.node(state).is_some());
             self.inside(scope).filter(|mark| matches!(mark, Mark::Running | Mark::Waiting)).for_each(|mark| {
                 *mark = Mark::Cancelled;
             });

@@ -15,7 +15,7 @@ use crate::ops::{Answer, Caller, Operation, perform};
 use crate::run::{Gate, Run};
 
 /// Within the limit of a question's body, at four bytes each.
-const PROMPT_CHARS: usize = 60_000;
+const PROMPT_CHARS: usize = 50_000;
 
 type Owner = (PathBuf, Option<String>);
 
@@ -92,34 +92,54 @@ fn converse(run: &Run, gate: &Gate, socket: &Path, cancel: &Cancel) -> Result<()
         .rejection
         .as_ref()
         .map(|rejection| rejection["reason"].as_str().unwrap_or("a validator refused it").to_owned());
+    let (mut event, mut output) = (None, None);
+    let title =
+        one_line(&format!("{}: {}", run.meta.chart_id, gate.prompt.trim().lines().next().unwrap_or_default()), 300);
+    let prompt = prompt(run, gate);
+    let mut ask = |question: AskUser| -> Result<String> {
+        let is_said = question.title.ends_with(&prompt);
+        let place = format!("{} · {} · {}\nEsc leaves the gate open.", run.id, gate.branch_id, gate.action_uid.state);
+        let parts = [question.body.clone(), Some(prompt.clone()).filter(|_| !is_said), Some(place)];
+        let body = Some(Vec::from_iter(parts.into_iter().flatten()).join("\n\n"));
+        let agent_id = Some(format!("chart:{}", one_line(&run.meta.chart_id, 200)));
+        let answer = client.call(&AskUser { title: one_line(&question.title, 300), body, agent_id, ..question })?;
+        answer.value.filter(|_| answer.action == Ending::Ok).ok_or_else(|| anyhow::anyhow!("it was left open"))
+    };
     loop {
-        let mut body: String = gate.prompt.chars().take(PROMPT_CHARS).collect();
-        if body.len() < gate.prompt.len() {
-            body += &format!("…\n`{} --json` has the rest.", run.command("status"));
+        let chosen = ask(AskUser {
+            kind: Kind::Choice,
+            title: title.clone(),
+            body: objection.take().map(|why| format!("The last answer was not accepted: {}", one_line(&why, 1000))),
+            choices: gate.answers().into_iter().map(|event| Choice::new(event, event)).collect(),
+            default: event.take(),
+            continues: gate.reply.is_some(),
+            ..AskUser::default()
+        })?;
+        event = Some(chosen.clone());
+        if let Some(reply) = &gate.reply {
+            let filled = form::fill(&chosen, &reply["schema"], output.as_ref(), &mut ask)?;
+            if !form::confirm(&chosen, output.insert(filled), &mut ask)? {
+                continue;
+            }
         }
-        let hints =
-            Vec::from_iter(gate.options.iter().map(String::as_str).filter(|hint| !gate.answers().contains(hint)));
-        if !hints.is_empty() {
-            body += &format!("\n\nOptions: {}", one_line(&hints.join(", "), 1000));
-        }
-        if let Some(objection) = &objection {
-            body += &format!("\n\nThe last answer was not accepted: {}", one_line(objection, 1000));
-        }
-        let body = format!("{body}\n\n{} · {} · {}", run.id, gate.branch_id, gate.action_uid.state);
-        let mut ask = |question: AskUser| -> Result<String> {
-            let (body, agent_id) = (Some(body.clone()), Some(format!("chart:{}", run.id)));
-            let answer = client.call(&AskUser { title: one_line(&question.title, 300), body, agent_id, ..question })?;
-            answer.value.filter(|_| answer.action == Ending::Ok).ok_or_else(|| anyhow::anyhow!("it was left open"))
-        };
-        let choices = gate.answers().into_iter().map(|event| Choice::new(event, event)).collect();
-        let title = format!("{}: {}", run.meta.chart_id, gate.prompt.trim().lines().next().unwrap_or_default());
-        let event = ask(AskUser { kind: Kind::Choice, title, choices, ..AskUser::default() })?;
-        let output = gate.reply.as_ref().map(|reply| form::fill(&event, &reply["schema"], &mut ask)).transpose()?;
         let (name, branch) = (run.dir.to_string_lossy().into_owned(), gate.branch_id.clone());
-        let answer = Answer { run: name, branch, seq: gate.seq_id, event, output };
+        let answer = Answer { run: name, branch, seq: gate.seq_id, event: chosen, output: output.clone() };
         match perform(&Caller::new(&run.meta.work_dir, socket, &()), Operation::Respond(answer)) {
             Ok(_) => return Ok(()),
             Err(error) => objection = Some(format!("{error:#}")),
         }
     }
+}
+
+fn prompt(run: &Run, gate: &Gate) -> String {
+    let whole = gate.prompt.trim();
+    let mut prompt: String = whole.chars().take(PROMPT_CHARS).collect();
+    if prompt.len() < whole.len() {
+        prompt += &format!("…\n`{} --json` has the rest.", run.command("status"));
+    }
+    let hints = Vec::from_iter(gate.options.iter().map(String::as_str).filter(|hint| !gate.answers().contains(hint)));
+    if !hints.is_empty() {
+        prompt += &format!("\n\nOptions: {}", one_line(&hints.join(", "), 1000));
+    }
+    prompt
 }

@@ -144,7 +144,7 @@ impl Board {
             _ => was_shown && run.status.state == State::Dead && seat.is_none(),
         };
         if is_news {
-            let said = run.notice().filter(|_| run.status.state == State::Complete).map(|notice| notice.payload.prompt);
+            let said = run.notice().and_then(|notice| notice.message().map(str::to_owned));
             let _ = self.link.call(&notification::Create {
                 title: one_line(&format!("{} {}", run.meta.chart_id, run.status.state.name()), 200),
                 body: one_line(&said.unwrap_or_else(|| end_report(run).text), 1000),

@@ -32,7 +32,8 @@ pub fn of(run: &Run, socket: &Path, surfaces: &[SurfaceInfo]) -> Widget {
         Err(error) => (Vec::new(), vec![row(&error.to_string(), RowState::Err)]),
     };
     for branch in &branches {
-        let title = format!("{} {}", branch.id, branch.percentage());
+        let title =
+            if branches.len() > 1 { format!("{} {}", branch.id, branch.percentage()) } else { branch.id.clone() };
         rows.push(WidgetRow { started_at: Some(run.status.started_at), ..row(&title, RowState::Active) });
         rows.extend(step_rows(branch, &steps).into_iter().map(|row| WidgetRow { depth: 1, ..row }));
     }

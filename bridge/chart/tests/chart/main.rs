@@ -6,7 +6,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use std::{env, fs};
 
 use serde_json::{Value, json};
-use tau_chart::run::{Graph, Record, Run, Walk};
+use tau_chart::run::{Branch, Graph, Record, Run, Walk};
 
 fn samples() -> PathBuf {
     Path::new(&env::var("TAU_SAMPLES").expect("run this test through .ci/second-tier")).join("hypercharts")
@@ -126,4 +126,58 @@ fn a_deadline_and_an_outer_transition_end_the_steps_that_they_pass_over() {
     let walk = Walk::new(&serde_json::from_value(graph).unwrap(), &Vec::from_iter(&records));
     let marks = json!(Vec::from_iter(walk.visits.iter().map(|visit| visit.mark)));
     assert_eq!((marks, walk.succeeded), (json!(["cancelled", "done", "cancelled"]), Some(true)));
+}
+
+/// The branch `main` of a live run whose log has these records.
+fn live_branch(graph: Option<Value>, records: &[Value]) -> Branch {
+    let dir = tempfile::tempdir().unwrap();
+    let mut records = records.to_vec();
+    for (record, seq) in records.iter_mut().zip(1..) {
+        (record["seqId"], record["parentId"], record["timestamp"]) = (json!(seq), json!(seq - 1), json!(seq));
+    }
+    let line = json!({"branchId": "main", "headSeqId": records.len(), "records": records});
+    let status = json!({"state": "running", "branchIds": ["main"], "heartbeatAt": u64::MAX});
+    let meta = json!({"chartPath": "c", "workDir": "/", "chartId": "c"});
+    for (name, value) in [("log.jsonl", line), ("status.json", status), ("meta.json", meta)] {
+        fs::write(dir.path().join(name), format!("{value}\n")).unwrap();
+    }
+    let run = Run::open(dir.path()).unwrap().unwrap();
+    run.branch(&run.log().unwrap(), graph.map(|graph| serde_json::from_value(graph).unwrap()).as_ref(), "main").unwrap()
+}
+
+fn action(kind: &str, state: &str) -> Value {
+    let uid = json!({"state": state, "action": "agent"});
+    json!({"type": "state_action", "kind": kind, "actionUid": uid, "event": {"type": "OK"}})
+}
+
+#[test]
+fn a_step_whose_result_was_refused_is_at_work_also_without_the_chart() {
+    let records = ["invoke", "complete", "validated"].map(|kind| action(kind, "fix"));
+    assert_eq!(live_branch(None, &records).active(), ["fix"]);
+}
+
+#[test]
+fn actors_add_to_the_percentage_and_a_chart_waits_for_them() {
+    let graph = json!({"initial": "first", "states": {
+        "first": {"kind": "state", "transitions": {"OK": {"target": "ask"}}},
+        "ask": {"kind": "call", "target": "tell"}, "tell": {"kind": "send", "target": "end"},
+        "end": {"kind": "final", "outcome": "complete"},
+    }});
+    let sent = |state| json!({"type": "actor_messages_enqueued", "source": {"producerState": state}});
+    let records = [
+        action("invoke", "first"),
+        action("complete", "first"),
+        sent("ask"),
+        action("invoke", "@pool.$worker-0.read"),
+        action("complete", "@pool.$worker-0.read"),
+        json!({"type": "actor_call_resolved", "callerState": "ask"}),
+        sent("tell"),
+        action("invoke", "@pool.$worker-1.read"),
+        action("complete", "@pool.$worker-1.read"),
+    ];
+    let seen = [4, 5, 8, 9].map(|count| {
+        let branch = live_branch(Some(graph.clone()), &records[..count]);
+        format!("{} {}", branch.own_status, branch.percentage())
+    });
+    assert_eq!(seen, ["running 33%", "running 50%", "running 67%", "completed 100%"]);
 }

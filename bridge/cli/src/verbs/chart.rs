@@ -44,10 +44,12 @@ impl Front for Terminal {
 
 fn chart(session: &mut Session, Chart { operation }: Chart) -> Outcome {
     let cwd = env::current_dir().map_err(Failure::error)?;
-    // pi's shell tool names its session, which then hears of the run and is held to an agent's rules.
-    let pi_session = env::var("PI_SESSION_ID").ok();
-    let (surface, is_agent) = (paths::own_surface(&session.socket), pi_session.is_some());
-    let caller = Caller { surface, session: pi_session, is_agent, ..Caller::new(&cwd, &session.socket, &Terminal) };
+    let mut caller =
+        Caller { surface: paths::own_surface(&session.socket), ..Caller::new(&cwd, &session.socket, &Terminal) };
+    // An agent's shell tool is held to the rules of its `hyperchart` tool.
+    if ["PI_SESSION_ID", "CLAUDECODE", "CODEX_THREAD_ID"].iter().any(|mark| env::var_os(mark).is_some()) {
+        caller = caller.by_agent(env::var("PI_SESSION_ID").ok());
+    }
     let report = tau_chart::perform(&caller, operation).map_err(|error| match error.downcast_ref::<Refused>() {
         Some(refusal) => Failure::refused(format_args!("Refused: {refusal}")),
         None => Failure::error(format_args!("{error:#}")),
