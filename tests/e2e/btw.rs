@@ -167,8 +167,17 @@ fn side_sessions_run_beside_the_main_agent_and_hand_back() {
     rig.has_imported(&["hello", "alpha"]);
     rig.shows(&[]);
 
+    // Closed, and reopened by a click in the sidebar.
     rig.submit(&main, "/btw gamma");
-    rig.shows(&["gamma: done"]);
+    rig.shows(&["gamma: done"]).ht("close-surface");
+    rig.shows(&["gamma: closed"]);
+    let screen = rig.terminal.wait_for("closed");
+    let (column, row) = screen.find("closed").unwrap();
+    rig.terminal.send(format!("\x1b[<0;{0};{1}M\x1b[<0;{0};{1}m", column + 1, row + 1));
+    let gamma = rig.shows(&["gamma: done"]);
+    gamma.wait_for("Did gamma.");
+    gamma.ht("wait --state idle,done");
+    assert_eq!(rig.model.turns().iter().filter(|turn| turn.prompt() == "gamma").count(), 1);
     rig.submit(&main, "/btw merge and then");
     assert!(rig.asked("and then", 1).to_string().contains("Summary of gamma."));
     rig.has_imported(&["hello", "alpha", "gamma"]);
@@ -205,7 +214,7 @@ fn kills_of_either_pi_the_bridges_and_the_server_lose_no_handoff_and_double_none
     rig.asked(HANDOFF, 2);
     process::kill(beta.pid());
     rig.shows(&["beta: interrupted"]);
-    rig.submit(&main, "/btw merge");
+    rig.submit(&main, "/btw merge carry on");
     rig.asked(HANDOFF, 3);
     process::kill(rig.main_pi());
     rig.shows(&[]);
@@ -215,6 +224,7 @@ fn kills_of_either_pi_the_bridges_and_the_server_lose_no_handoff_and_double_none
     rig.resume_main();
     rig.has_imported(&["alpha", "beta"]);
     main.wait_for("Summary of beta.");
+    main.wait_for("Did carry on.");
 
     // A launch that certainly fails, and one whose pi never gets going.
     let (link, real) = (tau.path("bin/pi"), fs::read_link(tau.path("bin/pi")).unwrap());

@@ -86,6 +86,19 @@ entries! {
         pub request_id: String,
         pub session_file: PathBuf,
         pub answer_entry_id: String,
+        /// The user's prompt that is to come next.
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        pub message: String,
+    }
+
+    /// In the parent: what `/btw merge` asked for there. A later one for the same handoff replaces it.
+    Wish = "split-merge-wish" {
+        pub session_file: PathBuf,
+        /// The number of the side session's intent, from 1. If that fails, no later handoff gets the message.
+        pub attempt: usize,
+        /// The handoff was there, and the user picked it.
+        pub is_chosen: bool,
+        pub message: String,
     }
 
     /// In the parent: handoffs that the user passed over in the chooser.
@@ -101,12 +114,4 @@ impl Marker {
         let id = host.current()?.id;
         Ok(marker.session_id.as_ref().is_none_or(|owner| *owner == id).then_some(marker))
     }
-}
-
-/// A random UUID.
-pub fn new_id() -> Result<String> {
-    let (high, low) = (getrandom::u64(), getrandom::u64());
-    let (high, low) = high.and_then(|high| Ok((high, low?))).map_err(|error| tau_agent::anyhow!("{error}"))?;
-    let hex = format!("{high:016x}{low:016x}");
-    Ok(format!("{}-{}-4{}-8{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..]))
 }

@@ -5,11 +5,12 @@ use std::fs;
 use serde_json::json;
 use tau_agent::text::one_line;
 use tau_agent::{Result, ensure};
+use tau_transcript::fork::{self, Fork, new_id};
 use tau_transcript::session::{Record, Session};
 
-use crate::entries::{Entry, Marker, Split, UNCONFIRMED, new_id};
+use crate::entries::{Entry, Marker, Split, UNCONFIRMED};
 use crate::progress::text_of;
-use crate::{Host, Opening, Parent, Start, fork};
+use crate::{Host, Opening, Parent, Start};
 
 /// Fits a line of the chooser.
 pub const LABEL_CHARS: usize = 60;
@@ -43,7 +44,8 @@ impl Parent {
         let mut added = host.settings()?;
         added.push(json!({"type": "session_info", "name": format!("btw: {label}")}));
         added.push(json!({"type": "custom", "customType": Marker::TYPE, "data": marker}));
-        let session_file = fork::write(&session, &id, &current.cwd, base, added)?;
+        let fork = Fork { parent: &session, id: &id, cwd: &current.cwd, records: base, added };
+        let session_file = fork.write(current.file.parent().unwrap_or(&current.cwd))?;
 
         // Before the pane, so that no side session ever runs unknown to its parent.
         let split = Split { session_file, base_leaf_id, label, parent_session_id };

@@ -5,7 +5,6 @@
 //! is never more than a hint. They reach pi and tau through [`Host`].
 
 pub mod entries;
-pub mod fork;
 mod host;
 mod launch;
 mod parent;

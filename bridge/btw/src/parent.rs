@@ -1,16 +1,17 @@
 //! The session that side sessions were forked from: importing their handoffs, and asking them for one.
 
-use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
+use std::collections::HashSet;
 use std::sync::Mutex;
 
 use serde_json::json;
 use tau_agent::text::one_line;
 use tau_agent::{Result, anyhow, lock};
 use tau_protocol::methods::agent::AgentState;
+use tau_transcript::session::Session;
 
-use crate::entries::{Deferral, Entry, Import, UNCONFIRMED};
+use crate::entries::{Deferral, Entry, Import, UNCONFIRMED, Wish};
 use crate::launch::LABEL_CHARS;
+use crate::progress::Attempt;
 use crate::roster::{self, Member, Pending, Roster};
 use crate::{Host, Opening, Start};
 
@@ -18,16 +19,15 @@ use crate::{Host, Opening, Start};
 pub struct Parent {
     roster: Mutex<Roster>,
     /// Held from deciding on an import until it is done, the chooser included.
-    wishes: Mutex<Wishes>,
+    importer: Mutex<Importer>,
 }
 
-/// What the user has asked for, and pi could not do yet.
 #[derive(Default)]
-struct Wishes {
-    /// Request ids.
+struct Importer {
+    /// The request ids of the handoffs to import once pi is free.
     chosen: HashSet<String>,
-    /// To follow the next import from this file.
-    guidance: HashMap<PathBuf, String>,
+    /// It has looked for a message that a kill kept from following its import.
+    has_caught_up: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,38 +62,48 @@ impl Parent {
 
     /// Imports a lone handoff, or offers several. It is safe at any time, and never asks a side session for one.
     pub fn check(&self, host: &dyn Host) -> Result<Checked> {
-        let mut wishes = lock(&self.wishes);
-        let members = self.members(host)?;
+        let mut importer = lock(&self.importer);
+        let (members, wishes) = (self.members(host)?, Wish::all(host)?);
+        members.iter().try_for_each(|member| return_message(host, member, &wishes))?;
         let offers = offers(&members);
-        let is_new = |offer: &Offer| !offer.1.is_deferred && !wishes.chosen.contains(&request_id(offer));
+        let is_chosen =
+            |offer: &&Offer| wish_for(&wishes, offer.0, offer.1.handoff.attempt).is_some_and(|it| it.is_chosen);
+        importer.chosen.extend(offers.iter().filter(is_chosen).map(request_id));
+        let is_new = |offer: &Offer| !offer.1.is_deferred && !importer.chosen.contains(&request_id(offer));
         if offers.iter().any(is_new) {
             if !host.is_idle()? || (offers.len() > 1 && host.has_dialog()) {
                 return Ok(Checked::Waiting);
             }
-            wishes.choose(host, &offers)?;
+            importer.choose(host, &offers)?;
         }
-        wishes.import(host, &offers)
+        importer.import(host, &offers)
     }
 
     /// `/btw merge`
-    pub fn merge(&self, host: &dyn Host, guidance: &str) -> Result<()> {
-        let mut wishes = lock(&self.wishes);
+    pub fn merge(&self, host: &dyn Host, message: &str) -> Result<()> {
+        let mut importer = lock(&self.importer);
         let members = self.members(host)?;
         let offers = offers(&members);
         if !offers.is_empty() {
-            if let Some(member) = wishes.choose(host, &offers)? {
-                wishes.guide(member, guidance);
+            match importer.choose(host, &offers)? {
+                Some((member, pending)) => wish(host, member, pending.handoff.attempt, true, message)?,
+                None => tell_unsent(host, "No handoff was chosen", message),
             }
-            if wishes.import(host, &offers)? == Checked::Waiting {
+            if importer.import(host, &offers)? == Checked::Waiting && !importer.chosen.is_empty() {
                 host.inform("The handoff will be imported when this turn is over.");
             }
             return Ok(());
         }
-        let Some(member) = choose_candidate(host, &members)? else { return Ok(()) };
-        wishes.guide(member, guidance);
+        let candidate = choose_candidate(host, &members)?;
+        let Some(member) = candidate.filter(|member| member.progress.has_started) else {
+            tell_unsent(host, "There is no handoff to ask for", message);
+            return candidate.map_or(Ok(()), |member| ask(host, member));
+        };
+        let attempt = member.progress.attempts + usize::from(!member.progress.is_merging());
+        wish(host, member, attempt, false, message)?;
         // The handoff can come before the other pane's answer does.
-        drop(wishes);
-        ask(host, member).inspect_err(|_| lock(&self.wishes).guide(member, ""))
+        drop(importer);
+        ask(host, member).or_else(|error| wish(host, member, attempt, false, "").and(Err(error)))
     }
 
     /// Gives a side session a pane again, if it has none.
@@ -104,13 +114,36 @@ impl Parent {
     }
 }
 
-impl Wishes {
-    fn guide(&mut self, member: &Member, guidance: &str) {
-        self.guidance.insert(member.file.clone(), guidance.to_owned());
-    }
+fn wish_for<'a>(wishes: &'a [Wish], member: &Member, attempt: usize) -> Option<&'a Wish> {
+    wishes.iter().rfind(|wish| wish.session_file == member.file && wish.attempt == attempt)
+}
 
+fn wish(host: &dyn Host, member: &Member, attempt: usize, is_chosen: bool, message: &str) -> Result<()> {
+    Wish { session_file: member.file.clone(), attempt, is_chosen, message: message.to_owned() }.append(host)
+}
+
+fn tell_unsent(host: &dyn Host, why: &str, message: &str) {
+    if !message.is_empty() {
+        host.warn(&format!("{why}, so your message was not sent: {message}"));
+    }
+}
+
+/// Gives the user back a message whose handoff has failed.
+fn return_message(host: &dyn Host, member: &Member, wishes: &[Wish]) -> Result<()> {
+    let attempt = member.progress.attempts;
+    let waiting = wish_for(wishes, member, attempt).filter(|wish| !wish.is_chosen && !wish.message.is_empty());
+    // A pi that still works may yet retry.
+    if let (Some(waiting), Some((_, Attempt::Failed(why))), false) = (waiting, &member.progress.merge, is_busy(member))
+    {
+        wish(host, member, attempt, false, "")?;
+        tell_unsent(host, &format!("\"{}\" gave no handoff ({why})", member.label), &waiting.message);
+    }
+    Ok(())
+}
+
+impl Importer {
     /// Takes a lone offer. Of several the user may take one, and the rest are deferred.
-    fn choose<'a>(&mut self, host: &dyn Host, offers: &[Offer<'a>]) -> Result<Option<&'a Member>> {
+    fn choose<'a>(&mut self, host: &dyn Host, offers: &[Offer<'a>]) -> Result<Option<Offer<'a>>> {
         let line = |(member, pending): &Offer| {
             format!(
                 "{}: {}",
@@ -128,10 +161,29 @@ impl Wishes {
         if !request_ids.is_empty() {
             Deferral { request_ids }.append(host)?;
         }
-        Ok(picked.map(|at| offers[at].0))
+        Ok(picked.map(|at| offers[at]))
+    }
+
+    /// Sends the last import's message, if no prompt has followed that import.
+    fn catch_up(&mut self, host: &dyn Host) -> Result<Checked> {
+        if let Some(last) = Import::all(host)?.pop().filter(|last| !last.message.is_empty()) {
+            if !host.is_idle()? {
+                return Ok(Checked::Waiting);
+            }
+            let session = Session::open(host.current()?.file)?;
+            let mut later = session.records().iter().rev().take_while(|record| record.custom_type != Import::TYPE);
+            if !later.any(|record| record.role == "user") {
+                host.prompt(json!(last.message))?;
+            }
+        }
+        self.has_caught_up = true;
+        Ok(Checked::Done)
     }
 
     fn import(&mut self, host: &dyn Host, offers: &[Offer]) -> Result<Checked> {
+        if !self.has_caught_up && self.catch_up(host)? == Checked::Waiting {
+            return Ok(Checked::Waiting);
+        }
         for (member, Pending { handoff, .. }) in offers {
             let request = &handoff.request;
             if !self.chosen.contains(&request.request_id) {
@@ -142,29 +194,33 @@ impl Wishes {
                 return Ok(Checked::Waiting);
             }
             if Import::all(host)?.iter().all(|import| import.request_id != request.request_id) {
+                let wishes = Wish::all(host)?;
+                let message = wish_for(&wishes, member, handoff.attempt).map(|wish| wish.message.clone());
                 let details = Import {
                     request_id: request.request_id.clone(),
                     session_file: member.file.clone(),
                     answer_entry_id: request.answer_entry_id.clone(),
+                    message: message.unwrap_or_default(),
                 };
                 host.import(&format!("From the side session \"{}\":\n\n{}", member.label, handoff.text), &details)?;
+                if !details.message.is_empty() {
+                    host.prompt(json!(details.message))?;
+                }
             }
             self.chosen.remove(&request.request_id);
-            if let Some(guidance) = self.guidance.remove(&member.file).filter(|guidance| !guidance.is_empty()) {
-                host.prompt(json!(guidance))?;
-            }
         }
         Ok(Checked::Done)
     }
 }
 
+fn is_busy(member: &Member) -> bool {
+    member.pane.is_some_and(|pane| matches!(pane.state, Some(AgentState::Working | AgentState::Blocked)))
+}
+
 fn is_candidate(member: &Member) -> bool {
     let progress = &member.progress;
     match member.pane {
-        Some(pane) => {
-            let is_busy = matches!(pane.state, Some(AgentState::Working | AgentState::Blocked));
-            progress.has_new_answer && !progress.is_merging() && !is_busy
-        }
+        Some(_) => progress.has_new_answer && !progress.is_merging() && !is_busy(member),
         None => progress.has_new_answer || progress.is_merging() || member.is_unconfirmed(),
     }
 }

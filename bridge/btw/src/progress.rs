@@ -1,6 +1,7 @@
 //! How far a side session has come, read from its records. The side session and its parent judge by the same rules.
 
 use tau_agent::pi::Pi;
+use tau_transcript::fork::is_final;
 use tau_transcript::session::{Record, Session};
 
 use crate::entries::{Entry, Intent, Marker, Request};
@@ -27,6 +28,8 @@ pub struct Progress {
     pub has_new_work: bool,
     /// And one of them is a finished answer.
     pub has_new_answer: bool,
+    /// How many intents it has recorded, on any branch.
+    pub attempts: usize,
     /// The latest intent, unless its request is recorded.
     pub merge: Option<(Intent, Attempt)>,
 }
@@ -36,6 +39,8 @@ pub struct Progress {
 pub struct Handoff {
     pub request: Request,
     pub text: String,
+    /// The number of its intent, from 1.
+    pub attempt: usize,
 }
 
 pub fn text_of(record: &Record) -> String {
@@ -44,11 +49,6 @@ pub fn text_of(record: &Record) -> String {
 
 fn stop_reason(record: &Record) -> Option<String> {
     (record.role == "assistant").then(|| record.value()["message"]["stopReason"].as_str().map(str::to_owned))?
-}
-
-/// Whether it is an answer with which the agent was done.
-pub fn is_final(record: &Record) -> bool {
-    stop_reason(record).is_some_and(|reason| reason == "stop")
 }
 
 fn last_of<E: Entry>(records: &[&Record]) -> Option<(usize, E)> {
@@ -70,6 +70,7 @@ impl Progress {
             has_merged: merged_at > 0,
             has_new_work: new.iter().any(|record| record.role == "user" || record.role == "assistant"),
             has_new_answer: new.iter().rev().any(|record| is_final(record)),
+            attempts: count_intents(&session.records()[first_own..]),
             merge: latest_merge(&own[merged_at..]),
         }
     }
@@ -83,6 +84,10 @@ impl Progress {
 /// The index of the first record that was not copied from the parent.
 fn first_own(session: &Session) -> usize {
     session.records().iter().rposition(|record| record.custom_type == Marker::TYPE).map_or(0, |at| at + 1)
+}
+
+fn count_intents(records: &[Record]) -> usize {
+    records.iter().filter(|record| record.custom_type == Intent::TYPE).count()
 }
 
 fn latest_merge(branch: &[&Record]) -> Option<(Intent, Attempt)> {
@@ -131,10 +136,12 @@ fn judge(intent: &Intent, intent_entry_id: &str, later: &[&Record]) -> Attempt {
 
 /// The recorded requests, on any branch, that name the answer to their intent's exact prompt.
 pub fn handoffs(session: &Session) -> Vec<Handoff> {
+    let first_own = first_own(session);
     let verified = |record: &Record| {
         let recorded = Request::of(record)?;
         let (_, Attempt::Answered { request, text }) = latest_merge(&session.branch(&record.id))? else { return None };
-        (request == recorded).then_some(Handoff { request, text })
+        let attempt = count_intents(session.records().get(first_own..=session.index_of(&request.intent_entry_id)?)?);
+        (request == recorded).then_some(Handoff { request, text, attempt })
     };
-    session.records()[first_own(session)..].iter().filter_map(verified).collect()
+    session.records()[first_own..].iter().filter_map(verified).collect()
 }

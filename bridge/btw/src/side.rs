@@ -2,10 +2,11 @@
 
 use serde_json::json;
 use tau_agent::{Result, ensure};
+use tau_transcript::fork::new_id;
 use tau_transcript::session::Session;
 
 use crate::Host;
-use crate::entries::{Entry, Intent, Marker, new_id};
+use crate::entries::{Entry, Intent, Marker};
 use crate::progress::{Attempt, Progress};
 
 const HANDOFF_PROMPT: &str = "This side session is ending. Write a concise handoff for the main session, which will \

@@ -8,6 +8,7 @@
 //! | [`pane`], [`page`] | Rows | Cells; HTML |
 
 pub mod entry;
+pub mod fork;
 mod highlight;
 pub mod json;
 pub mod library;

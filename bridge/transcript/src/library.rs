@@ -1,14 +1,12 @@
 //! Where pi keeps sessions: finding one, listing a project's, and adding a fork.
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::SystemTime;
+use std::{fs, io};
 
-use serde_json::json;
 use tau_protocol::paths::expand_home;
 
+use crate::fork::{Fork, new_id};
 use crate::project::Catalog;
 use crate::project::record::Fields;
 use crate::session::{Record, Session};
@@ -69,45 +67,11 @@ impl Library {
         })
     }
 
-    /// Writes a new session that has these records of `parent`, and gives its absolute path.
+    /// Adds a session that has these records of `parent`, and gives its absolute path.
     pub fn fork(&self, parent: &Session, records: &[&Record]) -> io::Result<PathBuf> {
-        let (now, header) = (SystemTime::now(), parent.header());
-        let (id, timestamp) = (uuid(now)?, humantime::format_rfc3339_millis(now).to_string());
-        // pi starts in the session's directory, where a relative path would name another file.
-        let folder = std::path::absolute(self.folder(Path::new(&header.cwd)))?;
-        fs::create_dir_all(&folder)?;
-        let path = folder.join(format!("{}_{id}.jsonl", timestamp.replace([':', '.'], "-")));
-        let mut file = BufWriter::new(File::options().write(true).create_new(true).mode(0o600).open(&path)?);
-        let header = json!({
-            "type": "session",
-            "version": header.version.unwrap_or(1),
-            "id": id,
-            "timestamp": timestamp,
-            "cwd": header.cwd,
-            "parentSession": parent.path().to_string_lossy(),
-        });
-        writeln!(file, "{header}")?;
-        let mut previous: Option<&str> = None;
-        for record in records {
-            if record.parent_id.as_deref() == previous {
-                writeln!(file, "{}", record.line())?;
-            } else {
-                // Its parent was torn, and pi would end the history here.
-                let mut mended = record.value();
-                mended["parentId"] = json!(previous);
-                writeln!(file, "{mended}")?;
-            }
-            previous = Some(&record.id);
-        }
-        file.flush().map(|()| path)
+        let cwd = Path::new(&parent.header().cwd);
+        Fork { parent, id: &new_id()?, cwd, records, added: Vec::new() }.write(&self.folder(cwd))
     }
-}
-
-/// Version 7, as pi's are.
-fn uuid(now: SystemTime) -> io::Result<String> {
-    let time = now.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
-    let (time, random) = (format!("{time:012x}"), random_hex()?);
-    Ok(format!("{}-{}-7{}-8{}-{}", &time[..8], &time[8..], &random[..3], &random[3..6], &random[6..18]))
 }
 
 /// 128 bits.

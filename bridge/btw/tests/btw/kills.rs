@@ -70,3 +70,30 @@ fn no_kill_loses_a_handoff_or_imports_it_twice() {
         assert_eq!((0..).take_while(|&point| round_trip(point, takes_pi_too)).count(), 2 * 8);
     }
 }
+
+#[test]
+fn the_parents_message_follows_its_import_once_through_any_kill() {
+    // Before and after the import, and before and after the message.
+    for (point, is_asked_for) in (0..4).flat_map(|point| [(point, true), (point, false)]) {
+        let (main, _folder) = main_session();
+        if is_asked_for {
+            let (pi, _) = main.worked_side("goal");
+            Parent::default().merge(&main, "then this").unwrap();
+            run_side(&pi, Start::Merge, false).unwrap();
+        } else {
+            main.merged_side("other", "passed over");
+            main.merged_side("goal", "handoff");
+            main.ask("long job");
+            main.picks.borrow_mut().push_back(Some(1));
+            Parent::default().merge(&main, "then this").unwrap();
+        }
+        let main = Pi::resume(&main.world, &main.file);
+        main.world.kill_in.set(Some(point));
+        Parent::default().check(&main).unwrap_err();
+        for _ in 0..2 {
+            Parent::default().check(&Pi::resume(&main.world, &main.file)).unwrap();
+        }
+        assert_eq!(main.imports(), ["handoff"], "at point {point}");
+        assert_eq!(main.messages().iter().filter(|message| *message == "then this").count(), 1, "at point {point}");
+    }
+}

@@ -121,3 +121,43 @@ fn the_parent_asks_only_side_sessions_with_new_finished_work() {
     assert_eq!(main.offered.borrow()[0], ["goal (closed)", "other"]);
     assert_eq!(main.world.opened.borrow().last(), Some(&(pi.file, Start::Merge)));
 }
+
+#[test]
+fn the_message_of_a_failed_merge_is_given_back_and_follows_no_later_handoff() {
+    for notices_the_failure in [true, false] {
+        let (main, _folder) = main_session();
+        let parent = Parent::default();
+        let (pi, mut side) = main.worked_side("goal");
+        parent.merge(&main, "stale").unwrap();
+        side.merge(&pi, "").unwrap();
+        pi.reply("half", "aborted");
+        side.settle(&pi).unwrap();
+        if notices_the_failure {
+            parent.check(&main).unwrap();
+            assert!(main.told.take().ends_with("(it was interrupted), so your message was not sent: stale"));
+            parent.check(&main).unwrap();
+            assert_eq!(main.told.take(), "");
+        }
+        side.merge(&pi, "").unwrap();
+        pi.reply("handoff", "stop");
+        side.settle(&pi).unwrap();
+        parent.check(&main).unwrap();
+        assert_eq!(main.imports(), ["handoff"]);
+        assert!(!main.messages().contains(&"stale".into()));
+    }
+}
+
+#[test]
+fn a_merge_that_cannot_reopen_its_side_session_keeps_no_message() {
+    let (main, _folder) = main_session();
+    let (pi, mut side) = main.worked_side("goal");
+    pi.close();
+    main.world.next_opening.set(Some(tau_btw::Opening::Failed(tau_agent::anyhow!("no room"))));
+    Parent::default().merge(&main, "stale").unwrap_err();
+    side.merge(&pi, "").unwrap();
+    pi.reply("handoff", "stop");
+    side.settle(&pi).unwrap();
+    Parent::default().check(&main).unwrap();
+    assert_eq!(main.imports(), ["handoff"]);
+    assert!(!main.messages().contains(&"stale".into()));
+}

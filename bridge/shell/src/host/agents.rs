@@ -1,14 +1,13 @@
 //! The command line of a spawned agent, and the session file of a spawned pi.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
 use tau_agent::Context;
-use tau_btw::fork;
 use tau_protocol::config::suggest;
 use tau_protocol::paths;
 use tau_protocol::paths::private_directory;
+use tau_transcript::fork::{self, Fork};
 use tau_transcript::session::Session;
 
 use super::settings::Settings;
@@ -69,7 +68,7 @@ impl Launch {
     /// Completes the plan. What it creates for that is added to `created`.
     pub fn prepare(&self, context: &Context, plan: &mut Plan, created: &mut Vec<PathBuf>) -> Result<()> {
         plan.argv = self.command.clone();
-        let id = tau_btw::entries::new_id()?;
+        let id = fork::new_id()?;
         if self.name == "pi" && plan.is_agent_driven() {
             let folder = crate::service::saved_path(&context.socket).with_extension("").join(&id);
             private_directory(&folder)?;
@@ -82,15 +81,9 @@ impl Launch {
             let branch = parent.active_branch();
             let base = fork::settled(&branch);
             plan.known_answer = base.iter().rev().find_map(|record| answer_in(record)).map(|answer| answer.id);
-            let mut file = fork::write(parent, &id, &plan.cwd, base, Vec::new())?;
+            let fork = Fork { parent, id: &id, cwd: &plan.cwd, records: base, added: Vec::new() };
+            let file = fork.write(plan.transcripts.as_deref().or(parent.path().parent()).unwrap_or(&plan.cwd))?;
             created.push(file.clone());
-            if let Some((folder, name)) = plan.transcripts.as_ref().zip(file.file_name()) {
-                // The two folders may be on different file systems.
-                let private = folder.join(name);
-                created.push(private.clone());
-                fs::copy(&file, &private)?;
-                fs::remove_file(std::mem::replace(&mut file, private))?;
-            }
             plan.argv.extend(["--session".into(), file.display().to_string()]);
         }
         plan.argv.extend(self.prompt.clone());

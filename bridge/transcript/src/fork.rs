@@ -1,0 +1,90 @@
+//! Writing a new session that begins with another's records.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use serde_json::{Value, json};
+
+use crate::library::random_hex;
+use crate::session::{Record, Session};
+
+pub struct Fork<'a> {
+    pub parent: &'a Session,
+    /// From [`new_id`].
+    pub id: &'a str,
+    pub cwd: &'a Path,
+    /// A branch of the parent, or the start of one.
+    pub records: &'a [&'a Record],
+    /// Entries to follow those. They get their ids and times here.
+    pub added: Vec<Value>,
+}
+
+impl Fork<'_> {
+    /// Gives the file's absolute path, since pi starts in the session's directory.
+    pub fn write(self, folder: &Path) -> io::Result<PathBuf> {
+        let now = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
+        let path = std::path::absolute(folder)?.join(format!("{}_{}.jsonl", now.replace([':', '.'], "-"), self.id));
+        // Under another name until it is whole, since pi lists every .jsonl.
+        let partial = path.with_extension("partial");
+        let written = fs::create_dir_all(folder).and_then(|()| self.write_lines(&partial, &now));
+        written.and_then(|()| fs::rename(&partial, &path)).map_err(|error| {
+            let _ = fs::remove_file(&partial);
+            io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display()))
+        })?;
+        Ok(path)
+    }
+
+    fn write_lines(self, path: &Path, now: &str) -> io::Result<()> {
+        let mut file = BufWriter::new(File::options().write(true).create_new(true).mode(0o600).open(path)?);
+        let header = json!({
+            "type": "session",
+            "version": self.parent.header().version.unwrap_or(1),
+            "id": self.id,
+            "timestamp": now,
+            "cwd": self.cwd.to_string_lossy(),
+            "parentSession": self.parent.path().to_string_lossy(),
+        });
+        writeln!(file, "{header}")?;
+        let mut previous: Option<&str> = None;
+        for record in self.records {
+            if record.parent_id.as_deref() == previous {
+                writeln!(file, "{}", record.line())?;
+            } else {
+                // Its parent was torn, and pi would end the history here.
+                let mut mended = record.value();
+                mended["parentId"] = json!(previous);
+                writeln!(file, "{mended}")?;
+            }
+            previous = Some(&record.id);
+        }
+        let mut previous = previous.map(str::to_owned);
+        for mut entry in self.added {
+            let id = random_hex()?[..8].to_owned();
+            (entry["id"], entry["timestamp"]) = (json!(id), json!(now));
+            entry["parentId"] = json!(previous.replace(id));
+            writeln!(file, "{entry}")?;
+        }
+        file.flush()
+    }
+}
+
+/// A UUID of version 7, as those of pi's sessions are.
+pub fn new_id() -> io::Result<String> {
+    let (time, random) = (format!("{:012x}", tau_protocol::now_ms()), random_hex()?);
+    Ok(format!("{}-{}-7{}-8{}-{}", &time[..8], &time[8..], &random[..3], &random[3..6], &random[6..18]))
+}
+
+/// Whether it is an answer with which the agent was done.
+pub fn is_final(record: &Record) -> bool {
+    record.role == "assistant" && record.value()["message"]["stopReason"] == "stop"
+}
+
+/// The branch, less the turn that no finished answer has closed yet.
+pub fn settled<'a>(branch: &'a [&'a Record]) -> &'a [&'a Record] {
+    let closed = branch.iter().rposition(|record| is_final(record)).map_or(0, |at| at + 1);
+    let opens_turn = |record: &&Record| record.role == "user" || record.role == "assistant";
+    &branch[..branch[closed..].iter().position(opens_turn).map_or(branch.len(), |at| closed + at)]
+}
