@@ -1,7 +1,7 @@
 // tau's extension for pi, written by `ht setup pi`. It starts `ht bridge`, forwards what that asks for and carries out
 // its calls. The one decision made here is that without the bridge a shell command needs the user's approval.
 
-import { type ChildProcessByStdio, spawn } from "node:child_process";
+import { type ChildProcessByStdio, spawn, spawnSync } from "node:child_process";
 import type { Socket } from "node:net";
 import type { Readable, Writable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
@@ -14,7 +14,7 @@ import type {
   ToolCallEventResult,
   ToolDefinition,
 } from "@earendil-works/pi-coding-agent";
-import { type AutocompleteItem, Text } from "@earendil-works/pi-tui";
+import { type AutocompleteItem, type KeyId, Text } from "@earendil-works/pi-tui";
 
 const HT = "ht";
 const START_PATIENCE_MS = 10_000;
@@ -29,8 +29,8 @@ type Scope = { ctx?: ExtensionContext; event?: unknown; update?: unknown };
 type Call = { path: string; args: unknown[] | null; links: [(string | number)[], Call][] };
 type Renderer = { customType: string; title: string; collapsedLines: number };
 type Manifest = {
-  tools: Omit<ToolDefinition, "execute">[];
-  commands: { name: string; description: string }[];
+  tools: (Omit<ToolDefinition, "execute"> & { migrates: boolean })[];
+  commands: { name: string; description: string; shortcut: [KeyId, string] | null }[];
   renderers: Renderer[];
   events: Record<string, string[]>;
   hooks: { event: string; fields: string[]; only: [string, unknown[]] | null }[];
@@ -237,6 +237,23 @@ async function askWithoutBridge(
   return answer === "Run it" ? {} : { block: true, reason: `The command was not run: ${describe(error)}` };
 }
 
+/** pi checks arguments before it lets an extension wait for anything, so this takes a process of its own. */
+function migrate(tool: string, args: unknown): Bag {
+  const options = { input: JSON.stringify(args, wellFormed), encoding: "utf8", timeout: STOP_PATIENCE_MS } as const;
+  const { status, stdout } = spawnSync(HT, ["bridge", "--migrate", tool], options);
+  const { value, error } = status === 0 ? JSON.parse(stdout) : { value: args, error: undefined };
+  if (error) throw new Error(error);
+  return value;
+}
+
+/** The Responses APIs take a function with no `strict` for a strict one, and then fill in every optional field. */
+function loosen(items: unknown, names: string[]): void {
+  for (const item of (Array.isArray(items) ? items : []) as Bag[]) {
+    if (item.type === "function" && names.includes(item.name as string)) item.strict ??= false;
+    loosen(item.tools, names);
+  }
+}
+
 function register(pi: ExtensionAPI, bridge: Bridge, manifest: Manifest): void {
   // pi types `on` for each event by name, and these names come from the manifest.
   const on = pi.on.bind(pi) as (name: string, handler: (event: unknown, ctx: ExtensionContext) => unknown) => void;
@@ -252,19 +269,27 @@ function register(pi: ExtensionAPI, bridge: Bridge, manifest: Manifest): void {
     });
   });
   pi.on("session_shutdown", () => bridge.stop());
-  for (const tool of manifest.tools) {
+  pi.on("before_provider_request", ({ payload }, { model }) => {
+    if (!model?.api.endsWith("responses") || read(model, "compat.supportsStrictMode") === false) return;
+    const names = manifest.tools.map(({ name }) => name);
+    for (const list of ["tools", "input"]) loosen(read(payload, list), names);
+  });
+  for (const { migrates, ...tool } of manifest.tools) {
     pi.registerTool({
       ...tool,
+      prepareArguments: migrates ? (args) => migrate(tool.name, args) : undefined,
       execute: async (_, params, signal, update, ctx) =>
         (await bridge.request("tool", tool.name, params, { ctx, update }, signal)) as AgentToolResult<unknown>,
     });
   }
-  for (const { name, description } of manifest.commands) {
+  for (const { name, description, shortcut } of manifest.commands) {
+    const handler = async (line: string, ctx: ExtensionContext): Promise<void> => {
+      await bridge.request("command", name, line, { ctx }).catch((why) => ctx.ui.notify(describe(why), "error"));
+    };
+    if (shortcut) pi.registerShortcut(shortcut[0], { description, handler: (ctx) => handler(shortcut[1], ctx) });
     pi.registerCommand(name, {
       description,
-      handler: async (line, ctx) => {
-        await bridge.request("command", name, line, { ctx }).catch((why) => ctx.ui.notify(describe(why), "error"));
-      },
+      handler,
       getArgumentCompletions: async (typed) => {
         const items = (await bridge.request("completion", name, typed, {}).catch(() => [])) as AutocompleteItem[];
         return items.length > 0 ? items : null;

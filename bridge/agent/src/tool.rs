@@ -41,6 +41,9 @@ pub struct Tool {
     pub deferred: bool,
     /// It changes nothing, so a host need not ask before calling it.
     pub read_only: bool,
+    /// A provider that can should hold the model to the schema.
+    pub strict: bool,
+    pub(crate) migration: Option<fn(Value) -> Result<Value>>,
     pub(crate) switch: fn(&Config) -> bool,
     schema: fn() -> Value,
     handler: Handler,
@@ -67,6 +70,8 @@ impl Tool {
             primer: String::new(),
             deferred: false,
             read_only: false,
+            strict: false,
+            migration: None,
             switch: |_| true,
             schema: schema_of::<P>,
             handler: Box::new(handler),
@@ -90,6 +95,19 @@ impl Tool {
         Self { read_only: true, ..self }
     }
 
+    pub fn strict(self) -> Self {
+        Self { strict: true, ..self }
+    }
+
+    /// Rewrites arguments of a form that the schema does not show, before they are checked.
+    pub fn migration(self, migration: fn(Value) -> Result<Value>) -> Self {
+        Self { migration: Some(migration), ..self }
+    }
+
+    pub(crate) fn migrate(&self, params: Value) -> Result<Value> {
+        self.migration.unwrap_or(Ok)(params)
+    }
+
     /// The JSON Schema of its params: an object, with no references and no nulls, which some providers refuse.
     pub fn schema(&self) -> Value {
         (self.schema)()
@@ -102,7 +120,8 @@ impl Tool {
             Value::Object(members) => members.retain(|_, value| !value.is_null()),
             _ => {}
         }
-        catching(|| (self.handler)(context, params)).unwrap_or_else(|error| Output::error(format!("{error:#}")))
+        catching(|| (self.handler)(context, self.migrate(params)?))
+            .unwrap_or_else(|error| Output::error(format!("{error:#}")))
     }
 }
 

@@ -29,6 +29,18 @@ fn every_browser_subcommand_has_an_example_that_parses() {
     }
 }
 
+#[test]
+fn every_shell_subcommand_has_examples_that_parse() {
+    for command in command_tree().find_subcommand("shell").unwrap().get_subcommands() {
+        let help = command.get_after_help().unwrap_or_else(|| panic!("{} has none", command.get_name())).to_string();
+        for example in help.lines().skip(1) {
+            let matches = command_tree().try_get_matches_from(shlex::split(example).unwrap());
+            let matches = matches.unwrap_or_else(|error| panic!("{example}: {error}"));
+            assert_eq!(matches.subcommand().unwrap().1.subcommand_name(), Some(command.get_name()));
+        }
+    }
+}
+
 fn synopsis(command: &clap::Command) -> String {
     let mut words = vec![command.get_name().to_owned()];
     for arg in command.get_arguments().filter(|arg| !arg.is_hide_set() && !arg.is_global_set()) {

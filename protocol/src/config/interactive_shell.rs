@@ -15,6 +15,10 @@ pub struct InteractiveShell {
     pub defer: bool,
     /// Where a session floats.
     pub overlay_anchor: Anchor,
+    /// The key in pi that goes to its newest session. Empty for none.
+    pub focus_shortcut: String,
+    /// The key in pi that spawns the default agent. Empty for none.
+    pub spawn_shortcut: String,
     /// The agent that a spawn starts if it names none.
     pub default_agent: String,
     /// Arguments that a spawn adds to an agent's command, a list under each agent's name.
@@ -39,6 +43,8 @@ impl Default for InteractiveShell {
             enabled: true,
             defer: false,
             overlay_anchor: Anchor::Center,
+            focus_shortcut: "alt+shift+f".into(),
+            spawn_shortcut: "alt+shift+p".into(),
             default_agent: "pi".into(),
             default_args: BTreeMap::new(),
             worktree: false,

@@ -37,6 +37,14 @@ fn a_mistake_is_named_and_nothing_starts() {
         arguments.as_object_mut().unwrap().entry("command").or_insert(json!("touch ran"));
         tau.shell_tool(arguments).fails_with(cause);
     }
+    for (line, cause) in [
+        ("start", "<COMMAND>"),
+        ("start --poll 300 -- x", "--literal"),
+        ("send x", "--submit"),
+        ("configure x", "--quiet-ms"),
+    ] {
+        tau.run(&format!("ht shell {line}")).fails_with(cause);
+    }
     assert_eq!((tau.shell_ids().len(), tau.surfaces().len()), (0, 1));
     tau.shell_tool(json!({"action": "start", "command": "true", "spawn": {"agent": "", "prompt": null}})).ok();
 }
@@ -82,14 +90,20 @@ fn an_agents_command_comes_from_the_settings_and_a_projects_needs_trust() {
     tau.write(GLOBAL, format!("\u{feff}{settings}\r\n"));
     assert_eq!(spawn("-- cursor '--yolo $(id)'"), "<a b>< --yolo $(id)>");
 
+    tau.write(PROJECT, "// Ours\n{\"minQueryIntervalSeconds\": 60.0, \"spawn\": {\"defaultAgent\": \"cursor\",},}");
+    assert_eq!(spawn(""), "<a b>");
+
     tau.write(PROJECT, json!({"spawn": {"defaultArgs": {"cursor": ["project"]}}}).to_string());
     tau.run("ht shell spawn cursor").fails_with("not trusted");
     assert_eq!(spawn("mine"), "<toml>");
     tau.ht("trust");
     assert_eq!(spawn("cursor"), "<project>");
-    for (file, cause) in
-        [(r#"{"launchpolicy": []}"#, "`launchPolicy`"), ("{\n,}", "json:2"), (r#"{"defer": 1}"#, "defer: ")]
-    {
+    for (file, cause) in [
+        (r#"{"launchpolicy": []}"#, "`launchPolicy`"),
+        ("{\n,}", "json:2"),
+        (r#"{"defer": 1}"#, "defer: "),
+        (r#"{"spawn": {"shortcut": "atl+p"}}"#, "spawn.shortcut: \"atl+p\" is no key"),
+    ] {
         tau.write(GLOBAL, file);
         tau.run("ht shell spawn").fails_with(cause);
     }

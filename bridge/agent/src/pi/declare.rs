@@ -58,6 +58,8 @@ impl Hook {
 pub struct Command {
     pub(super) name: &'static str,
     description: &'static str,
+    /// A key, and the arguments that it runs the command with.
+    shortcut: Option<(String, &'static str)>,
     #[serde(skip)]
     pub(super) handler: Handler<str, ()>,
     #[serde(skip)]
@@ -80,7 +82,13 @@ impl Command {
         description: &'static str,
         handler: impl Fn(&Context, &str) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
-        Self { name, description, handler: Box::new(handler), completer: Box::new(|_, _| Ok(Vec::new())) }
+        let completer = Box::new(|_: &Context, _: &str| Ok(Vec::new()));
+        Self { name, description, shortcut: None, handler: Box::new(handler), completer }
+    }
+
+    /// Has a key of pi's editor, such as `alt+shift+p`, run it with these arguments. An empty key binds nothing.
+    pub fn shortcut(self, key: &str, line: &'static str) -> Self {
+        Self { shortcut: (!key.is_empty()).then(|| (key.to_lowercase(), line)), ..self }
     }
 
     /// Completes the arguments, given what has been typed of them.

@@ -20,7 +20,7 @@ pub use api::Pi;
 pub(crate) use declare::Observer;
 pub use declare::{Command, Completion, Event, Hook, Renderer};
 pub use link::Call;
-pub use serve::serve;
+pub use serve::{migrate, serve};
 
 /// The extension's source, to be saved as one `.ts` file. It runs the `ht` at this absolute path.
 pub fn extension(ht: &Path) -> String {

@@ -116,6 +116,15 @@ pub fn serve(socket: PathBuf, features: &[Feature]) -> io::Result<()> {
     Ok(())
 }
 
+/// Answers the extension with a tool's arguments in today's form, or with why they have none.
+pub fn migrate(socket: PathBuf, features: &[Feature], tool: &str, arguments: Value) -> Value {
+    let registry = Registry::new(Arc::new(Agent::from_environment(Host::Pi, socket)), features);
+    match Key::Name(tool.into()).find(&registry.tools, |tool| tool.name).and_then(|tool| tool.migrate(arguments)) {
+        Ok(value) => json!({"value": value}),
+        Err(error) => json!({"error": format!("{error:#}")}),
+    }
+}
+
 impl Bridge {
     fn manifest(&self) -> Value {
         let Registry { tools, commands, observers, hooks, renderers, .. } = &self.registry;
@@ -219,6 +228,8 @@ fn definition(tool: &Tool) -> Value {
         "promptSnippet": tool.description.split_inclusive(". ").next().map(str::trim),
         "parameters": tool.schema(),
         "defaultActive": !tool.deferred,
+        "constrainedSampling": if tool.strict { json!({"type": "json_schema", "strict": "prefer"}) } else { json!(false) },
+        "migrates": tool.migration.is_some(),
         "annotations": {"readOnlyHint": tool.read_only},
     })
 }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use clap::{Args, Subcommand};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{ArgGroup, Args, Subcommand};
 use serde_json::{Value, json};
 use tau_agent::text::printable;
 use tau_agent::{Agent, Cancel, Context, Host, gate};
@@ -28,6 +29,10 @@ pub const GROUP: Group = Group {
     ])],
 };
 
+macro_rules! examples {
+    ($($line:literal),*) => { concat!("Examples:" $(, "\n  ht shell ", $line)*) };
+}
+
 #[derive(Args)]
 struct Shell {
     #[command(subcommand)]
@@ -37,20 +42,30 @@ struct Shell {
 #[derive(Subcommand)]
 enum Command {
     /// List the sessions (the default)
+    #[command(after_help = examples!("list --json"))]
     List,
     /// Start a command or a monitor, and print the session's id
+    #[command(after_help = examples!("start --mode hands-free --name repl -- python3", "start --mode dispatch --background -- 'make test'", "start --literal FAIL -- 'npm test -- --watch'", "start --poll 5000 --regex 'CrashLoop|Error' -- kubectl get pods", "start --watch uploads --regex '[.]pdf$'"))]
     Start {
         #[command(flatten)]
         options: Options,
         #[command(flatten)]
         monitor: Box<Monitoring>,
         /// One word is a line for a shell; several are a program and its arguments
-        #[arg(trailing_var_arg = true, value_name = "COMMAND")]
+        #[arg(
+            trailing_var_arg = true,
+            value_name = "COMMAND",
+            required_unless_present = "watch",
+            conflicts_with = "watch"
+        )]
         words: Vec<String>,
     },
     /// Start a coding agent, and print the session's id
+    #[command(after_help = examples!("spawn claude 'Review the diff' --mode dispatch --worktree", "spawn --focus"))]
     Spawn {
+        /// pi, codex, claude, cursor or one that you have configured; by default pi
         agent: Option<String>,
+        /// Its first prompt
         prompt: Option<String>,
         /// Give it a git worktree of its own
         #[arg(long)]
@@ -59,6 +74,7 @@ enum Command {
         options: Options,
     },
     /// Print a session's last lines
+    #[command(after_help = examples!("query repl --lines 50", "query repl --incremental"))]
     Query {
         id: String,
         /// At most 200; by default 20
@@ -78,13 +94,19 @@ enum Command {
         incremental: bool,
     },
     /// Type into a session: bytes, text, a paste, keys and Enter, in that order
+    #[command(after_help = examples!("send repl 'print(6 * 7)' --submit", "send editor --key escape", "send repl --key ctrl+c"))]
+    #[command(group(ArgGroup::new("input").args(["text", "hex", "paste", "key", "submit"]).required(true).multiple(true)))]
     Send {
         id: String,
+        /// Typed as it is, with no Enter
         text: Option<String>,
+        /// Such as 1b or 0x03
         #[arg(long, value_name = "BYTES")]
         hex: Vec<String>,
+        /// Sent as a paste, so that its lines do not run
         #[arg(long, value_name = "TEXT")]
         paste: Option<String>,
+        /// Such as ctrl+c, up or escape; give it once for each key
         #[arg(long, value_name = "KEY")]
         key: Vec<String>,
         /// Press Enter
@@ -92,49 +114,64 @@ enum Command {
         submit: bool,
     },
     /// Print a session's next notices, waiting for them
+    #[command(after_help = examples!("wait calm-reef --end", "wait calm-reef --timeout-ms 30000 --json"))]
     Wait {
         id: String,
         /// Go on until it has ended
         #[arg(long)]
         end: bool,
+        /// Give up after this long, with status 2
         #[arg(long, value_name = "N")]
         timeout_ms: Option<u64>,
     },
     /// Change a session's timing
+    #[command(after_help = examples!("configure calm-reef --quiet-ms 30000"))]
+    #[command(group(ArgGroup::new("timing").args(["quiet_ms", "update_ms"]).required(true).multiple(true)))]
     Configure {
         id: String,
+        /// No output for this long counts as quiet
         #[arg(long, value_name = "N")]
         quiet_ms: Option<u64>,
+        /// The longest time between the updates of a hands-free session
         #[arg(long, value_name = "N")]
         update_ms: Option<u64>,
     },
     /// Take a session off the screen
+    #[command(after_help = examples!("background repl"))]
     Background { id: String },
     /// Show a session in a floating pane
+    #[command(after_help = examples!("attach repl --focus", "attach repl --mode hands-free"))]
     Attach {
         id: String,
-        /// interactive, hands-free or dispatch
-        #[arg(long, value_parser = mode)]
+        /// Change it to interactive, hands-free or dispatch
+        #[arg(long, value_parser = mode(), hide_possible_values = true)]
         mode: Option<Mode>,
+        /// Go to its pane
         #[arg(long)]
         focus: bool,
     },
     /// End a session, and keep its output for a while
+    #[command(after_help = examples!("kill calm-reef"))]
     Kill { id: String },
     /// End a session, and forget it
+    #[command(after_help = examples!("dismiss calm-reef", "dismiss --all"))]
     Dismiss {
         #[arg(required_unless_present = "all")]
         id: Option<String>,
+        /// Every session, those of agents too
         #[arg(long)]
         all: bool,
     },
     /// Say how a monitor stands
     #[command(alias = "monitor_status")]
+    #[command(after_help = examples!("monitor-status calm-reef"))]
     MonitorStatus { id: String },
     /// List a monitor's latest events
     #[command(alias = "monitor_events")]
+    #[command(after_help = examples!("monitor-events calm-reef --since 12 --trigger FAIL"))]
     MonitorEvents {
         id: String,
+        /// By default 20
         #[arg(long, value_name = "N")]
         limit: Option<usize>,
         /// Skip this many of the newest
@@ -143,10 +180,12 @@ enum Command {
         /// Only those after this event
         #[arg(long, value_name = "N")]
         since: Option<u64>,
+        /// Only this trigger's; --literal and --regex name one by its pattern
         #[arg(long, value_name = "ID")]
         trigger: Option<String>,
     },
     /// Call interactive_shell as a model does, through the command gate and the limit on queries
+    #[command(after_help = examples!(r#"call '{"action": "query", "sessionId": "repl", "outputLines": 5}'"#))]
     Call {
         /// The tool's arguments, or - for standard input
         #[arg(value_name = "JSON")]
@@ -156,8 +195,8 @@ enum Command {
 
 #[derive(Args)]
 struct Options {
-    /// interactive (the default), hands-free, dispatch or monitor
-    #[arg(long, value_parser = mode)]
+    /// interactive (the default): you drive; hands-free: the caller does; dispatch: closed once it falls quiet
+    #[arg(long, value_parser = mode(), hide_possible_values = true)]
     mode: Option<Mode>,
     /// What to make its id from
     #[arg(long)]
@@ -210,8 +249,9 @@ struct Monitoring {
     detector: Option<String>,
 }
 
-fn mode(word: &str) -> serde_json::Result<Mode> {
-    serde_json::from_value(word.into())
+fn mode() -> impl TypedValueParser<Value = Mode> {
+    let words = PossibleValuesParser::new(["interactive", "hands-free", "dispatch", "monitor"]);
+    words.try_map(|word| serde_json::from_value(word.into()))
 }
 
 impl Options {
@@ -281,7 +321,11 @@ fn run(session: &mut Session, Shell { command }: Shell) -> Outcome {
                 [line] => Some(line.clone()),
                 argv => Some(gate::Request::argv("", argv).command),
             };
-            Request { command, ..options.request(monitor.monitor()) }
+            let request = Request { command, ..options.request(monitor.monitor()) };
+            if request.mode == Some(Mode::Monitor) && request.monitor.as_ref().is_none_or(|it| it.triggers.is_empty()) {
+                return Err(Failure::usage("a monitor needs something to look for: give --literal TEXT or --regex R"));
+            }
+            request
         }
         Command::Spawn { agent, prompt, worktree, options } => {
             let spawn = Spawn { agent, prompt, mode: None, worktree: worktree.then_some(true) };
@@ -321,7 +365,10 @@ fn run(session: &mut Session, Shell { command }: Shell) -> Outcome {
             monitor_trigger_id: trigger,
             ..Request::of(Action::MonitorEvents, id)
         },
-        Command::Call { arguments } => json_input("the arguments", &arguments)?,
+        Command::Call { arguments } => {
+            let call = tau_shell::migrate(json_input("the arguments", &arguments)?).map_err(failure)?;
+            serde_json::from_value(call).map_err(|error| Failure::error(format_args!("the arguments: {error}")))?
+        }
     };
     let reply = caller.run(&request).map_err(failure)?;
     let bare = match request.action {

@@ -4,21 +4,26 @@ use anyhow::{Result, anyhow, bail, ensure};
 use tau_agent::pi::{Command, Completion};
 use tau_agent::text::one_line;
 use tau_agent::{Context, Registry};
+use tau_protocol::config::InteractiveShell;
 
 use super::settings::Settings;
 use super::{Caller, listener};
 use crate::request::{Action, Mode, Origin, Request, Spawn};
 
 const USAGE: &str = "/spawn [agent] [fresh|fork] [--worktree] [\"prompt\"] [--hands-free|--dispatch]";
+const NEWEST: &str = "--newest";
 
-pub fn register(registry: &mut Registry) {
-    registry.command(Command::new("spawn", "Open another agent in a floating pane", spawn).completions(
-        |context, typed| Ok(complete(Settings::load(context)?.commands.into_keys().map(|name| (name, None)), typed)),
-    ));
+pub fn register(registry: &mut Registry, settings: &InteractiveShell) {
+    let agents = |context: &Context, typed: &str| {
+        Ok(complete(Settings::load(context)?.commands.into_keys().map(|name| (name, None)), typed))
+    };
+    let command = Command::new("spawn", "Open another agent in a floating pane", spawn).completions(agents);
+    registry.command(command.shortcut(&settings.spawn_shortcut, ""));
     let sessions = |context: &Context, typed: &str| {
         Ok(complete(list(context)?.into_iter().map(|(id, about)| (id, Some(about))), typed))
     };
-    registry.command(Command::new("attach", "Show a shell session", attach).completions(sessions));
+    let command = Command::new("attach", "Go to a shell session", attach).completions(sessions);
+    registry.command(command.shortcut(&settings.focus_shortcut, NEWEST));
     registry.command(Command::new("dismiss", "End a shell session and forget it", dismiss).completions(sessions));
 }
 
@@ -93,8 +98,19 @@ fn choose(context: &Context, named: &str, title: &str) -> Result<Option<String>>
     Ok(context.pi()?.select(title, &labels)?.map(|index| sessions.swap_remove(index).0))
 }
 
+/// The latest of this agent's sessions: one on the screen before a hidden one, and one that runs before one that ended.
+fn newest(context: &Context) -> Result<String> {
+    let reply = user(context, false).run(&Request::default())?;
+    let sessions = reply.details["sessions"].as_array().into_iter().flatten();
+    let own = sessions.filter(|session| session["yours"] == true && session["surfaceId"].is_string());
+    let best = own.max_by_key(|session| (session["background"] == false, session["completionReason"].is_null()));
+    let id = best.and_then(|session| session["sessionId"].as_str());
+    Ok(id.ok_or_else(|| anyhow!("this conversation has no shell session; /spawn starts one"))?.to_owned())
+}
+
 fn attach(context: &Context, line: &str) -> Result<()> {
-    if let Some(id) = choose(context, line, "Attach which session?")? {
+    let chosen = if line == NEWEST { Some(newest(context)?) } else { choose(context, line, "Attach which session?")? };
+    if let Some(id) = chosen {
         user(context, true).run(&Request::of(Action::Attach, id))?;
         listener::listen(context);
     }

@@ -8,11 +8,11 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use tau_agent::Agent;
+use tau_panes::input::Key;
 use tau_protocol::config::{Anchor, InteractiveShell, LaunchRule, TomlFile, suggest};
 use tau_protocol::{paths, trust};
 
 const FILE: &str = "interactive-shell.json";
-/// tau's own keys, in `[keys]`, take the place of `focusShortcut` and `spawn.shortcut`.
 const KEYS: &str = "$schema defer overlayAnchor focusShortcut spawn minQueryIntervalSeconds handsFreeQuietThreshold \
     autoExitGracePeriod piSettlementMaxWait launchPolicy";
 const SPAWN_KEYS: &str = "defaultAgent shortcut commands defaultArgs worktree";
@@ -37,11 +37,13 @@ struct Object<'a> {
 impl<'a> Object<'a> {
     fn read(file: &'a Path) -> Result<Self> {
         let source = TomlFile::read_optional(file)?;
-        let text = Some(source.text.trim_start_matches('\u{feff}')).filter(|text| !text.trim().is_empty());
-        let members = serde_json::from_str(text.unwrap_or("{}"));
-        let members =
-            members.map_err(|error| source.error_on(Some(error.line()), format!("not a JSON object: {error}")))?;
-        Ok(Self { file, prefix: "", members })
+        let text = source.text.trim_start_matches('\u{feff}');
+        let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default());
+        let parsed = parsed.map_err(|error| source.error_on(Some(error.line_display()), error.kind().to_string()))?;
+        match parsed.value.map_or(Value::Object(Map::new()), Value::from) {
+            Value::Object(members) => Ok(Self { file, prefix: "", members }),
+            _ => bail!("{}: it is not a JSON object", file.display()),
+        }
     }
 
     fn allow_only(&self, keys: &str) -> Result<()> {
@@ -52,7 +54,10 @@ impl<'a> Object<'a> {
     }
 
     fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
-        let value = Option::deserialize(self.members.get(key).unwrap_or(&Value::Null));
+        let value = self.members.get(key).unwrap_or(&Value::Null);
+        // JavaScript does not tell 60.0 from 60.
+        let whole = value.as_f64().filter(|number| number.fract() == 0.0).map(|number| Value::from(number as i64));
+        let value = Option::deserialize(whole.as_ref().unwrap_or(value));
         value.or_else(|error| bail!("{}: {}{key}: {error}", self.file.display(), self.prefix))
     }
 
@@ -60,6 +65,21 @@ impl<'a> Object<'a> {
         self.get(key)?.into_iter().for_each(|value| *setting = value);
         Ok(())
     }
+
+    fn set_shortcut(&self, key: &str, setting: &mut String) -> Result<()> {
+        self.set(key, setting)?;
+        check_shortcut(setting).or_else(|error| bail!("{}: {}{key}: {error}", self.file.display(), self.prefix))
+    }
+}
+
+/// pi skips a modifier that it does not know, and would then take a key that the user types with.
+fn check_shortcut(shortcut: &str) -> Result<()> {
+    let lower = shortcut.to_lowercase();
+    let (modifiers, key) = lower.rsplit_once('+').unwrap_or(("ctrl", &lower));
+    let are_known = modifiers.split('+').all(|modifier| ["ctrl", "alt", "shift", "super"].contains(&modifier));
+    let is_key = key.parse::<Key>().is_ok_and(|key| key.modifiers.is_empty());
+    ensure!(shortcut.is_empty() || are_known && is_key, "{shortcut:?} is no key, such as \"alt+shift+p\"");
+    Ok(())
 }
 
 fn pi_folder(agent: &Agent) -> PathBuf {
@@ -88,6 +108,10 @@ impl Settings {
             }
         }
         let values = agent.config.interactive_shell.clone();
+        for (name, shortcut) in [("focus", &values.focus_shortcut), ("spawn", &values.spawn_shortcut)] {
+            check_shortcut(shortcut)
+                .or_else(|error| bail!("config.toml: interactive_shell.{name}_shortcut: {error}"))?;
+        }
         let mut settings = Self { values, commands, launch_policy: None, untrusted: BTreeMap::new() };
         let (global, project) = (pi_folder(agent).join(FILE), agent.cwd().join(".pi").join(FILE));
         let file = Object::read(&global)?;
@@ -105,6 +129,7 @@ impl Settings {
         file.allow_only(KEYS)?;
         file.set("defer", &mut values.defer)?;
         file.set::<Anchor>("overlayAnchor", &mut values.overlay_anchor)?;
+        file.set_shortcut("focusShortcut", &mut values.focus_shortcut)?;
         file.set("minQueryIntervalSeconds", &mut values.min_query_interval_seconds)?;
         file.set("handsFreeQuietThreshold", &mut values.quiet_threshold_ms)?;
         file.set("autoExitGracePeriod", &mut values.grace_period_ms)?;
@@ -113,6 +138,7 @@ impl Settings {
         let spawn = Object { file: file.file, prefix: "spawn.", members: file.get("spawn")?.unwrap_or_default() };
         spawn.allow_only(SPAWN_KEYS)?;
         spawn.set("defaultAgent", &mut values.default_agent)?;
+        spawn.set_shortcut("shortcut", &mut values.spawn_shortcut)?;
         spawn.set("worktree", &mut values.worktree)?;
         let programs: BTreeMap<String, String> = spawn.get("commands")?.unwrap_or_default();
         let arguments: BTreeMap<String, Vec<String>> = spawn.get("defaultArgs")?.unwrap_or_default();

@@ -20,9 +20,10 @@ pub fn feature(registry: &mut Registry) {
         return;
     }
     // A mistake in the settings is reported by the first launch.
-    let defers = registry.agent.host == tau_agent::Host::Pi
-        && Settings::load(&registry.agent).is_ok_and(|settings| settings.values.defer);
-    registry.tool(Tool::new(TOOL, DESCRIPTION, run).primer(PRIMER).deferred(defers));
+    let loaded = (registry.agent.host == tau_agent::Host::Pi).then(|| Settings::load(&registry.agent).ok());
+    let settings = loaded.flatten().map(|settings| settings.values).unwrap_or_default();
+    let defers = settings.defer;
+    registry.tool(Tool::new(TOOL, DESCRIPTION, run).primer(PRIMER).deferred(defers).strict().migration(crate::migrate));
     if defers {
         let description =
             "Makes interactive_shell available, which runs interactive programs, other agents and monitors.";
@@ -31,7 +32,7 @@ pub fn feature(registry: &mut Registry) {
             Ok(Output::text("interactive_shell is available now."))
         }));
     }
-    commands::register(registry);
+    commands::register(registry, &settings);
     listener::register(registry);
 }
 
