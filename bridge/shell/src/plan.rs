@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use tau_protocol::config::InteractiveShell;
 
-use crate::request::{Handoff, HandsFree, Mode, Monitor};
+use crate::request::{Handoff, HandsFree, Mode, Monitor, Strategy};
 
 const UPDATE_INTERVAL_MS: u64 = 60_000;
 
@@ -54,6 +54,11 @@ impl Plan {
 
     pub fn is_agent_driven(&self) -> bool {
         matches!(self.mode, Mode::HandsFree | Mode::Dispatch)
+    }
+
+    /// Whether it has a poll or a detector, which the service runs itself.
+    pub fn runs_commands(&self) -> bool {
+        self.monitor.as_ref().is_some_and(|it| it.detector.is_some() || it.strategy() == Strategy::PollDiff)
     }
 
     pub fn closes_on_quiet(&self) -> bool {

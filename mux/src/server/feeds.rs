@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use tau_protocol::methods::output::{Output, Subscribe, Subscribed, Unsubscribe};
+use tau_protocol::methods::shell;
+use tau_protocol::services::Forwarded;
 use tau_protocol::wire::{self, OUTPUT_METHOD};
 use tau_protocol::{Done, RpcError, SurfaceId};
 
@@ -22,6 +24,8 @@ const GATHERING: Duration = Duration::from_millis(4);
 const PIECE_BYTES: usize = 128 * 1024;
 /// What is held for a subscriber that is not reading. Past it, the older half goes.
 const MAX_HELD_BYTES: usize = 1 << 20;
+/// No connection has this id. Its feed holds a supervised pane's output until the shell service is back.
+const UNCLAIMED: ConnectionId = ConnectionId(0);
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Feeds(BTreeMap<SurfaceId, BTreeMap<ConnectionId, Feed>>);
@@ -30,6 +34,7 @@ pub struct Feeds(BTreeMap<SurfaceId, BTreeMap<ConnectionId, Feed>>);
 #[serde(default)]
 struct Feed {
     raw: bool,
+    is_supervisors: bool,
     held: Vec<u8>,
     missed: u64,
     #[serde(skip)]
@@ -88,9 +93,16 @@ impl Answer for Subscribe {
         if server.feeds.0.get(&id).is_some_and(|feeds| feeds.len() >= MAX_FEEDS_PER_SURFACE) {
             return Err(RpcError::limit(format!("a surface's output has at most {MAX_FEEDS_PER_SURFACE} subscribers")));
         }
-        server.feeds.0.entry(id).or_default().insert(connection, Feed { raw: self.raw, ..Feed::default() });
+        let is_supervisors = server.service_on(connection).as_deref() == Some(shell::Act::SERVICE);
+        let feeds = server.feeds.0.entry(id).or_default();
+        let held = if is_supervisors { feeds.remove(&UNCLAIMED) } else { None };
+        let has_backlog = held.is_some();
+        feeds.insert(connection, Feed { raw: self.raw, is_supervisors, ..held.unwrap_or_default() });
         if !self.raw {
             server.pane_mut(id)?.terminal.set_tap(true);
+        }
+        if has_backlog {
+            server.reactor.soon(move |server| server.check_waits(id, false)).detach();
         }
         if server.model.surface(id)?.exit.is_some() {
             // The last piece must follow the answer.
@@ -164,12 +176,25 @@ impl Server {
 
     /// Call once a surface's last output is parsed.
     pub fn end_feeds(&mut self, id: SurfaceId) {
-        let connections: Vec<_> = self.feeds.0.get(&id).into_iter().flat_map(BTreeMap::keys).copied().collect();
+        let mut connections: Vec<_> = self.feeds.0.get(&id).into_iter().flat_map(BTreeMap::keys).copied().collect();
+        connections.retain(|&connection| connection != UNCLAIMED || self.model.surface(id).is_err());
         connections.into_iter().for_each(|connection| self.end_feed(id, connection, true));
     }
 
     pub fn end_feeds_of(&mut self, connection: ConnectionId) {
+        for feeds in self.feeds.0.values_mut() {
+            if let Some(feed) = feeds.get_mut(&connection).filter(|feed| feed.is_supervisors).map(std::mem::take) {
+                feeds.insert(UNCLAIMED, Feed { gathering: None, ..feed });
+            }
+        }
         self.feeds.of(connection).collect::<Vec<_>>().into_iter().for_each(|id| self.end_feed(id, connection, false));
+    }
+
+    /// Call after a crash, before any output is read.
+    pub fn keep_output_for_supervisor(&mut self) {
+        let supervised = self.model.surfaces.iter().filter(|(_, surface)| surface.supervised);
+        let unclaimed = supervised.map(|(&id, _)| (id, BTreeMap::from([(UNCLAIMED, Feed::default())])));
+        self.resume_feeds(Feeds(unclaimed.collect()));
     }
 
     /// Call after an upgrade, before any output is read.

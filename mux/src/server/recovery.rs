@@ -59,6 +59,7 @@ impl Server {
             None if self.estate.generation > 0 => {
                 log!("recovered {} panes", self.panes.len());
                 self.keep_output_for_lost_waits();
+                self.keep_output_for_supervisor();
             }
             None => {
                 log!("started, version {}", tau_protocol::VERSION);
@@ -90,6 +91,7 @@ impl Server {
         self.load_guarded_settings().context("cannot read the safety settings")?;
         self.agents.recorded = self.journal.load(super::agents::SECTION).context("cannot read the agents' states")?;
         self.board = super::board::Board::load(&self.journal).context("cannot read the sidebar")?;
+        self.load_service_memory().context("cannot read what the services keep")?;
         Ok(())
     }
 

@@ -174,10 +174,13 @@ macro_rules! for_each_method {
             $crate::methods::shell::Start,
             $crate::methods::shell::Act,
             $crate::methods::shell::Wait,
+            $crate::methods::shell::Acknowledge,
 
             $crate::methods::service::List,
             $crate::methods::service::Restart,
             $crate::methods::service::Stop,
+            $crate::methods::service::Keep,
+            $crate::methods::service::Kept,
             $crate::methods::service::Report,
 
             $crate::methods::telegram::Status,

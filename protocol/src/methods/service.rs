@@ -1,5 +1,7 @@
 //! Methods that manage services.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -68,3 +70,20 @@ pub struct Report {
     pub needs_user: bool,
 }
 method!(Report, "service.report", changes -> Done);
+
+/// Keeps a text for the service that calls, in memory. It outlives the service's process and a crash of the server.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Keep {
+    pub key: String,
+    /// Without one, the key is forgotten.
+    pub value: Option<String>,
+    /// The next call continues this value, and nothing changes until it is whole.
+    #[serde(default)]
+    pub more: bool,
+}
+method!(Keep, "service.keep", changes -> Done);
+
+/// Gives the service that calls all that it has had kept.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Kept {}
+method!(Kept, "service.kept", reads -> BTreeMap<String, String>);

@@ -7,6 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::Done;
+
 /// Starts a supervised shell that `ht shell start` or an agent's tool has planned and had approved.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Start {
@@ -49,15 +51,25 @@ pub struct Wait {
     pub owner: Option<String>,
     /// By default all of the owner's sessions, whose monitors are then rationed.
     pub session_id: Option<String>,
-    /// Return an empty list once there is something to take.
+    /// Leave them there, until `shell.acknowledge`.
     pub peek: bool,
     /// Return an empty list after this long; by default never.
     pub timeout_ms: Option<u64>,
 }
 method!(Wait, "shell.wait", changes -> Vec<ShellNotice>, by "shell");
 
+/// Takes notices that have been delivered. Those that are gone already are skipped.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Acknowledge {
+    pub ids: Vec<String>,
+}
+method!(Acknowledge, "shell.acknowledge", changes -> Done, by "shell");
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ShellNotice {
+    /// Empty for the end of a session that has nothing more to tell this caller.
+    #[serde(default)]
+    pub id: String,
     pub kind: ShellNoticeKind,
     pub text: String,
     pub details: Value,

@@ -113,3 +113,27 @@ fn a_request_that_rust_cannot_read_is_still_answered() {
     assert!(notify(b"1e999").contains("number out of range"));
     assert!(notify(&[[b'['; 200], [b']'; 200]].concat()).contains("recursion limit"));
 }
+
+#[test]
+fn a_client_drives_a_shell_and_waits_for_its_news() {
+    let tau = Sandbox::started();
+    let mut client = Client::start(&tau, IN_PANE);
+    let said = |reply: Value| text(&reply["result"]["content"][0]["text"]);
+    let mut shell = |arguments: Value| said(client.call("interactive_shell", arguments));
+    let command = "stty -echo; echo ready; read line; echo got $line; exit 3";
+    let started = shell(json!({"action": "start", "name": "it", "command": command, "mode": "dispatch", "cwd": null}));
+    assert!(started.ends_with("Use the action wait to hear its news."), "{started}");
+    until(|| tau.ht("shell query it"), |output| output == "ready");
+    assert!(shell(json!({"sessionId": "it"})).ends_with("\n\nready"));
+    assert!(shell(json!({"action": "wait", "sessionId": "it", "timeout": 1})).contains("is still running"));
+    assert!(shell(json!({"action": "send", "sessionId": "it", "inputKeys": ["nope"]})).contains("nothing was sent"));
+
+    let wait = json!({"name": "interactive_shell", "arguments": {"action": "wait", "sessionId": "it"}});
+    client.send(json!({"id": 7, "method": "tools/call", "params": wait}));
+    until(|| column(&tau.get("service.list"), "calls"), |calls| calls.contains(&"1".into()));
+    tau.ht("shell send it x --submit");
+    let end = said(serde_json::from_str(&client.replies.next().unwrap().unwrap()).unwrap());
+    assert_eq!(end, "Session it has exited with status 3.\n\nready\ngot x");
+    let refused = client.call("interactive_shell", json!({"action": "kill", "sessionId": "other"}));
+    assert_eq!(refused["result"]["isError"], true);
+}

@@ -1,4 +1,4 @@
-//! Reading, typing, the modes, the user's keys, and what a session outlives.
+//! Reading, typing, the modes, and the user's keys.
 
 use super::call_line;
 use crate::support::*;
@@ -19,7 +19,10 @@ fn a_session_is_typed_into_read_moved_and_ended() {
     assert_eq!(pane.info()["background"], true);
     assert_eq!(tau.shell_json(&format!("attach {id} --mode interactive"))["mode"], "interactive");
     assert!(pane.info()["floating"] == true && tau.focused() != pane);
-    assert_eq!(tau.get("widget.list")[0]["rows"][0]["id"], id);
+    assert_eq!(
+        tau.get("widget.list")[0]["rows"][0]["title"],
+        format!("stty raw -echo; echo ready; exec cat -v · {id}")
+    );
 
     let pid = pane.pid();
     assert_eq!(tau.shell_json(&format!("kill {id}"))["completionReason"], "killed");
@@ -46,7 +49,10 @@ fn queries_are_bounded_and_page_through_all_output() {
     );
     assert_eq!([query("--incremental --lines 2"), query("--incremental --max-chars 4")], ["1\n2", "3\n4"]);
     assert_eq!([query("--drain --max-chars 4"), query("--drain --max-chars 3")], ["1\n2", "\n3"]);
-    assert_eq!(tau.ht("shell start --name my-log -- true"), "my-log-2");
+    assert_eq!(tau.ht("shell start --name my-log -- cat"), "my-log-2");
+    let listed = tau.ht("shell");
+    assert!(listed.starts_with("my-log    exited 3          interactive  background  seq 300;"), "{listed}");
+    assert!(listed.ends_with("\nmy-log-2  running           interactive  shown       cat"), "{listed}");
 }
 
 #[test]
@@ -163,22 +169,4 @@ fn a_models_typing_is_gated_where_a_shell_reads_it() {
     tau.shell_tool(send("sh", "rm -", false)).ok();
     assert_eq!(tau.shell_asks(&call_line(send("sh", "rf doomed", true)), "rm -rf doomed", false).status, Some(3));
     assert!(std::path::Path::new(&doomed).exists());
-}
-
-#[test]
-fn sessions_outlive_the_server_and_the_service() {
-    let tau = Sandbox::started();
-    tau.ht("shell start --name it --mode hands-free -- 'read line; echo got $line'");
-    tau.ht("shell start --name log --literal hit -- cat");
-    tau.ht("shell start --name poll --literal x --poll 60000 -- true");
-    tau.crash();
-    tau.ht("services restart shell");
-    tau.upgrade();
-    assert!(tau.ht("shell wait poll").contains("tau was restarted"));
-    tau.ht("shell send log hit --submit");
-    assert_eq!(tau.shell_notices("log")[0]["kind"], "monitor-event");
-    tau.ht("shell send it x --submit");
-    assert_eq!(tau.shell_end("it")["output"], "x\ngot x");
-    tau.ht("shell dismiss --all");
-    assert_eq!(tau.surfaces().len(), 1);
 }

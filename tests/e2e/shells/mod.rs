@@ -4,6 +4,7 @@ mod driving;
 mod launching;
 mod monitors;
 mod real;
+mod surviving;
 
 use crate::support::*;
 

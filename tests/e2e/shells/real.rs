@@ -20,7 +20,9 @@ fn script(turn: &Turn) -> Reply {
             send("vim", ":wq"),
         ],
         "compute" => vec![send("repl", "print(6 * 7)")],
-        "look" => vec![json!({"action": "query", "sessionId": "repl"})],
+        "look" => {
+            vec![json!({"sessionId": "repl", "kill": true, "input": "x"}), json!({"sessionId": "repl", "kill": false})]
+        }
         "delegate" => {
             vec![json!({"action": "start", "name": "child", "spawn": {"prompt": "child task"}, "mode": "dispatch"})]
         }
@@ -53,7 +55,10 @@ fn pi_drives_vim_and_python_and_dispatches_another_pi() {
     let (model, mut tau) = (Model::start(script), Sandbox::new());
     tau.use_bridged_pi(&model);
     ["vim", "python3"].into_iter().for_each(|name| tau.use_program(name));
-    tau.write(".pi/agent/interactive-shell.json", r#"{"defer": true, "handsFreeQuietThreshold": 600000}"#);
+    tau.write(
+        ".pi/agent/interactive-shell.json",
+        r#"{"defer": true, "handsFreeQuietThreshold": 600000, "focusShortcut": "F6"}"#,
+    );
     tau.start();
     let terminal = tau.open_pi("");
     let parent = tau.focused();
@@ -80,10 +85,12 @@ fn pi_drives_vim_and_python_and_dispatches_another_pi() {
     prompt("compute", "Sent to session repl");
     tau.shell_shows("repl", "42");
     prompt("look", "print(6 * 7)\n42");
+    hears(&model, &terminal, "the other fields ask for kill and send");
 
     prompt("delegate", "Started session child");
     hears(&model, &terminal, "has finished a turn:\n\nThe child has seen 1 prompts.");
     hears(&model, &terminal, "(agent-settled)");
+    until_eq(|| column(&tau.get("agent.status"), "surface_id"), [parent.id.as_str()]);
 
     parent.ht("wait --state idle,done");
     terminal.slash("/reload");
@@ -98,5 +105,35 @@ fn pi_drives_vim_and_python_and_dispatches_another_pi() {
     terminal.slash(&format!("/dismiss {fork}"));
     until_eq(|| tau.shell_ids(), ["repl", "vim", "child"]);
     terminal.slash("/attach child");
-    until(|| tau.focused(), |focused| *focused != parent);
+    let child = until(|| tau.focused(), |focused| *focused != parent);
+
+    parent.ht("focus-surface");
+    terminal.send("\x1b[17~");
+    until_eq(|| tau.focused(), child);
+    parent.ht("focus-surface");
+    terminal.send("\x1b[112;4u");
+    until(|| tau.shell_ids(), |ids| ids.len() == 4);
+}
+
+#[test]
+#[ignore = "needs pi"]
+fn a_responses_api_is_told_whether_the_tool_is_strict() {
+    let (model, mut tau) = (Model::start(|_| Reply::Text("Fine.".into())), Sandbox::new());
+    tau.use_bridged_pi(&model);
+    let compat = |id: &str, is_able: bool| json!({"id": id, "compat": {"supportsStrictMode": is_able}});
+    let models = json!([{"id": "m1"}, compat("able", true), compat("unable", false)]);
+    let provider = json!({"baseUrl": model.url("/v1"), "api": "openai-responses", "apiKey": "x", "models": models});
+    tau.write(".pi/agent/models.json", json!({"providers": {"mock": provider}}).to_string());
+    tau.start();
+    let expected = [("m1", json!([false, null])), ("able", json!([true, true])), ("unable", json!([null, null]))];
+    let running =
+        expected.clone().map(|(id, _)| tau.launch(&format!("env HT_SURFACE=surface:1 pi --model {id} -p hello")));
+    running.into_iter().for_each(|pi| drop(pi.finish()));
+    for (id, strict) in expected {
+        let turn = model.turns().into_iter().find(|turn| turn.body["model"] == id && !turn.is_aside()).unwrap();
+        let of = |name| {
+            turn.body["tools"].as_array().unwrap().iter().find(|tool| tool["name"] == name).unwrap()["strict"].clone()
+        };
+        assert_eq!(json!([of(TOOL), of("read")]), strict, "{id}");
+    }
 }

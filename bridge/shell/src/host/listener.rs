@@ -1,13 +1,14 @@
-//! Wakes pi with its sessions' notices. They stay in the service while pi works, where they merge and outlive us.
+//! Wakes pi with its sessions' notices. They stay in the service until pi has them, where they merge and outlive us.
 
 use std::sync::{Condvar, Mutex};
 use std::time::Duration;
 
 use anyhow::Result;
-use tau_agent::pi::Renderer;
+use serde_json::json;
+use tau_agent::pi::{Call, Pi, Renderer};
 use tau_agent::{Cancel, Context, Registry, lock};
 use tau_protocol::ClientError;
-use tau_protocol::methods::shell::Wait;
+use tau_protocol::methods::shell::{Acknowledge, Wait};
 
 use super::owner_of;
 use crate::name_of;
@@ -15,6 +16,8 @@ use crate::name_of;
 /// pi also becomes idle without an event, as after a compaction.
 const IDLE_CHECK: Duration = Duration::from_secs(1);
 const RETRY: Duration = Duration::from_millis(500);
+/// More notices than all sessions together can have waiting.
+const MAX_BATCH: usize = 5000;
 const RENDERERS: [(&str, &str); 5] = [
     ("interactive-shell-transfer", "Shell"),
     ("interactive-shell-update", "Shell update"),
@@ -75,21 +78,38 @@ pub fn listen(context: &Context) -> bool {
 
 fn relay(context: &Context) -> Result<()> {
     let (pi, listener) = (context.pi()?, context.state::<Listener>());
-    let wait = Wait { owner: Some(owner_of(context)), ..Wait::default() };
+    let peek = Wait { owner: Some(owner_of(context)), peek: true, ..Wait::default() };
+    let mut has_caught_up = false;
     while !context.cancel.is_cancelled() {
-        context.call(&Wait { peek: true, ..wait.clone() })?;
+        context.call(&peek)?;
         while !pi.is_idle()? {
             drop(listener.settled.wait_timeout(lock(&listener.running), IDLE_CHECK));
         }
-        let notices = context.call(&Wait { timeout_ms: Some(0), ..wait.clone() })?;
-        for (index, notice) in notices.iter().enumerate() {
+        // A kill or a failure may have come between delivering notices and acknowledging them.
+        if !std::mem::replace(&mut has_caught_up, true) {
+            context.call(&Acknowledge { ids: delivered(pi)? })?;
+        }
+        let mut notices = context.call(&Wait { timeout_ms: Some(0), ..peek.clone() })?;
+        let count = notices.len();
+        for (index, notice) in notices.iter_mut().enumerate() {
             let custom_type = format!("interactive-shell-{}", name_of(notice.kind));
+            notice.details["noticeId"] = json!(notice.id);
             // One turn answers them all.
-            match index + 1 == notices.len() {
+            match index + 1 == count {
                 true => pi.wake(&custom_type, &notice.text, &notice.details)?,
                 false => pi.send_message(&custom_type, &notice.text, &notice.details)?,
             }
         }
+        context.call(&Acknowledge { ids: notices.into_iter().map(|notice| notice.id).collect() })?;
     }
     Ok(())
+}
+
+/// The ids of the latest notices in pi's session, on any branch.
+fn delivered(pi: &Pi) -> Result<Vec<String>> {
+    let entries = Call::get("ctx.sessionManager.getEntries()");
+    let messages = Call::new("where", json!([null, "type", "custom_message"])).link(json!([0]), entries);
+    let ids = pi.run(&Call::new("pluck", json!([null, ["details.noticeId"], 0])).link(json!([0]), messages))?;
+    let ids = ids.as_array().into_iter().flatten().rev().filter_map(|row| row[0].as_str());
+    Ok(ids.take(MAX_BATCH).map(str::to_owned).collect())
 }

@@ -8,10 +8,13 @@ mod settings;
 mod tool;
 mod typing;
 
+use std::time::{Duration, Instant};
+
 use anyhow::Result;
 use serde_json::json;
 use tau_agent::{Context, Host};
-use tau_protocol::methods::shell::{Act, ShellNotice, ShellReply, Wait};
+use tau_protocol::methods::shell::{Acknowledge, Act, ShellNotice, ShellReply, Wait};
+use tau_protocol::{ErrorCode, Method};
 pub use tool::feature;
 
 use crate::request::{Action, Request};
@@ -19,6 +22,7 @@ use crate::request::{Action, Request};
 const TOOL: &str = "interactive_shell";
 /// Under the time that MCP clients give a tool.
 const WAIT_MS: u64 = 50_000;
+const RETRY: Duration = Duration::from_millis(50);
 
 pub struct Caller<'a> {
     context: &'a Context,
@@ -63,10 +67,27 @@ impl<'a> Caller<'a> {
         }
     }
 
-    /// The session's next notices; none if the time runs out.
+    /// The session's next notices; none if the time runs out. It goes on through a crash of the server or the service.
     pub fn wait(&self, id: &str, timeout_ms: Option<u64>) -> Result<Vec<ShellNotice>> {
-        let wait = Wait { owner: self.owner.clone(), session_id: Some(id.to_owned()), peek: false, timeout_ms };
-        Ok(self.context.call(&wait)?)
+        let began = Instant::now();
+        let notices = self.insist(|| Wait {
+            owner: self.owner.clone(),
+            session_id: Some(id.to_owned()),
+            peek: true,
+            timeout_ms: timeout_ms.map(|ms| ms.saturating_sub(began.elapsed().as_millis() as u64)),
+        })?;
+        self.insist(|| Acknowledge { ids: notices.iter().map(|notice| notice.id.clone()).collect() })?;
+        Ok(notices)
+    }
+
+    /// For a call that can be made twice.
+    fn insist<M: Method>(&self, params: impl Fn() -> M) -> Result<M::Output> {
+        loop {
+            match self.context.call(&params()) {
+                Err(error) if error.code() == Some(ErrorCode::Interrupted) && self.context.cancel.sleep(RETRY) => {}
+                result => return Ok(result?),
+            }
+        }
     }
 
     fn act(&self, request: &Request) -> Act {

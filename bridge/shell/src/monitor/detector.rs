@@ -1,6 +1,6 @@
 //! The user's command that has the last word on each match.
 
-use std::sync::mpsc::{self, SyncSender};
+use std::sync::mpsc::{self, Sender};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
@@ -11,8 +11,6 @@ use super::spec::Detector;
 use super::{Event, Runner, clipped};
 
 const TIMEOUT_MS: u64 = 3000;
-/// More matches than this are not kept waiting for it.
-const MAX_WAITING: usize = 256;
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -25,8 +23,8 @@ struct Verdict {
 }
 
 /// Judges what is sent to it, one at a time, until the sender is dropped. `judged` gets `None` for a refusal.
-pub fn start(detector: Detector, runner: Runner, judged: impl Fn(Option<Event>) + Send + 'static) -> SyncSender<Event> {
-    let (sender, events) = mpsc::sync_channel::<Event>(MAX_WAITING);
+pub fn start(detector: Detector, runner: Runner, judged: impl Fn(Option<Event>) + Send + 'static) -> Sender<Event> {
+    let (sender, events) = mpsc::channel::<Event>();
     std::thread::spawn(move || {
         for event in events.iter().take_while(|_| !runner.cancel.is_cancelled()) {
             judged(match ask(&detector, &runner, &event) {

@@ -1,97 +1,57 @@
-//! A running monitor: its triggers, and the events that they have raised.
+//! A running monitor: its triggers, its detector, and the events that they have raised.
 
 mod detector;
+mod log;
 mod runner;
 pub mod sources;
 pub mod spec;
 mod triggers;
 
-use std::collections::VecDeque;
-use std::sync::mpsc::SyncSender;
+use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 pub use detector::start as start_detector;
+use log::clipped;
+pub use log::{Event, Log};
 pub use runner::Runner;
-use serde::Serialize;
-use spec::{Monitor, Strategy};
-use tau_agent::text::one_line;
+use spec::Monitor;
 use tau_protocol::now_ms;
-use triggers::{Hit, Triggers};
+use triggers::Triggers;
 
-const KEPT_EVENTS: usize = 200;
-/// Of a line or a match, in an event.
-const MAX_TEXT_BYTES: usize = 1000;
 /// A line that stays unfinished this long is matched as it is.
 const OPEN_LINE_PATIENCE: Duration = Duration::from_millis(100);
-/// While matches keep coming, the pause between an agent's notices doubles from the first of these to the second.
-const PAUSES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(60)];
-
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Event {
-    pub session_id: String,
-    pub event_id: u64,
-    /// Milliseconds since 1970.
-    pub timestamp: u64,
-    pub strategy: Strategy,
-    pub trigger_id: String,
-    pub event_type: String,
-    pub matched_text: String,
-    pub line_or_diff: String,
-    pub stream: &'static str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub detector_error: Option<String>,
-}
-
-impl std::fmt::Display for Event {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let line = one_line(&self.line_or_diff, MAX_TEXT_BYTES);
-        write!(formatter, "#{} [{}] {line}", self.event_id, self.trigger_id)?;
-        self.detector_error.iter().try_for_each(|error| write!(formatter, " (unchecked: the detector {error})"))
-    }
-}
 
 pub struct Watch {
     pub triggers: Triggers,
     pub log: Log,
     /// When to match the line that has not ended.
     pub open_line_due: Option<Instant>,
+    detector: Option<Sender<Event>>,
+    /// The detector has the first of the undecided matches.
+    is_judging: bool,
 }
 
-pub struct Log {
-    session_id: String,
-    strategy: Strategy,
-    limit: Option<u64>,
-    pub events: VecDeque<Event>,
-    pub count: u64,
-    /// The last event that a notice has told of.
-    told: u64,
-    /// When that was, and the pause that follows.
-    last_notice: Option<(Instant, Duration)>,
-    pub detector: Option<SyncSender<Event>>,
-    /// Matches that the detector has yet to judge, and those that it had no room for.
-    pub undecided: usize,
-    pub dropped: u64,
-    pub missed_bytes: u64,
+impl Event {
+    fn raised_at(&self) -> Instant {
+        let (now, age) = (Instant::now(), Duration::from_millis(now_ms().saturating_sub(self.timestamp)));
+        now.checked_sub(age).unwrap_or(now)
+    }
 }
 
 impl Watch {
     pub fn new(session_id: &str, monitor: &Monitor) -> Result<Self> {
-        let log = Log {
-            session_id: session_id.to_owned(),
-            strategy: monitor.strategy(),
-            limit: monitor.max_events(),
-            events: VecDeque::new(),
-            count: 0,
-            told: 0,
-            last_notice: None,
-            detector: None,
-            undecided: 0,
-            dropped: 0,
-            missed_bytes: 0,
-        };
-        Ok(Self { triggers: Triggers::new(monitor)?, log, open_line_due: None })
+        let (triggers, log) = (Triggers::new(monitor)?, Log::new(session_id, monitor));
+        Ok(Self { triggers, log, open_line_due: None, detector: None, is_judging: false })
+    }
+
+    /// Goes on from the log of an earlier process.
+    pub fn resume(&mut self, log: Log) {
+        for event in &log.events {
+            self.triggers.remember(&event.trigger_id, &event.line_or_diff);
+            self.triggers.start_cooldown(&event.trigger_id, event.raised_at());
+        }
+        self.log = log;
     }
 
     pub fn feed(&mut self, text: &str) {
@@ -100,79 +60,113 @@ impl Watch {
         // A line that keeps growing, as with dots for progress, is not put off for ever.
         let due = self.open_line_due.filter(|_| !text.contains(['\n', '\r'])).unwrap_or(now + OPEN_LINE_PATIENCE);
         self.open_line_due = self.triggers.has_open_line().then_some(due);
+        self.consult_detector();
     }
 
     pub fn match_open_line(&mut self) {
         self.open_line_due = None;
         self.triggers.match_open_line(true, Instant::now(), &mut |hit| self.log.offer(&hit));
+        self.consult_detector();
+    }
+
+    pub fn set_detector(&mut self, detector: Sender<Event>) {
+        self.detector = Some(detector);
+        self.consult_detector();
+    }
+
+    /// Lets go of what only a running monitor needs.
+    pub fn stop(&mut self) {
+        (self.detector, self.log.last_run) = (None, None);
+        self.log.undecided.clear();
+    }
+
+    fn consult_detector(&mut self) {
+        if let (Some(detector), Some(next), false) = (&self.detector, self.log.undecided.front(), self.is_judging) {
+            self.is_judging = detector.send(Event { event_id: self.log.count + 1, ..next.event.clone() }).is_ok();
+        }
+    }
+
+    /// Takes the detector's verdict. Only a match that it emits counts for the cooldown, or as a line that has fired.
+    pub fn judge(&mut self, emitted: Option<Event>) {
+        let Some(judged) = self.log.undecided.pop_front() else { return };
+        let Event { trigger_id, timestamp, .. } = &judged.event;
+        if let Some(event) = emitted {
+            let cooldown = self.triggers.start_cooldown(trigger_id, event.raised_at());
+            self.log.undecided.retain(|later| {
+                let gap = Duration::from_millis(later.event.timestamp.saturating_sub(*timestamp));
+                let is_silenced = later.event.trigger_id == *trigger_id && gap < cooldown;
+                if is_silenced {
+                    self.triggers.forget_line(trigger_id, later.line_hash);
+                }
+                !is_silenced
+            });
+            self.log.record(event);
+        } else {
+            self.triggers.forget_line(trigger_id, judged.line_hash);
+        }
+        (self.is_judging, self.log.version) = (false, self.log.version + 1);
+        self.consult_detector();
     }
 }
 
-/// The start of a text, short enough for an event.
-fn clipped(text: &str) -> String {
-    text[..text.floor_char_boundary(MAX_TEXT_BYTES)].to_owned()
-}
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
 
-impl Log {
-    fn offer(&mut self, Hit { trigger, line, matched }: &Hit) {
-        let skipped = if line.len() > MAX_TEXT_BYTES { matched.start.saturating_sub(MAX_TEXT_BYTES / 2) } else { 0 };
-        let event = Event {
-            session_id: self.session_id.clone(),
-            event_id: self.count + 1 + self.undecided as u64,
-            timestamp: now_ms(),
-            strategy: self.strategy,
-            trigger_id: (*trigger).to_owned(),
-            event_type: (*trigger).to_owned(),
-            matched_text: clipped(&line[matched.clone()]),
-            line_or_diff: clipped(&line[line.floor_char_boundary(skipped)..]),
-            stream: match self.strategy {
-                Strategy::Stream => "pty",
-                Strategy::PollDiff => "poll",
-                Strategy::FileWatch => "file",
-            },
-            detector_error: None,
+    use super::*;
+
+    fn watch(mut monitor: Value) -> Watch {
+        monitor["triggers"] = json!(["noise", "rare"].map(|id| json!({"id": id, "kind": "literal", "pattern": id})));
+        Watch::new("it", &serde_json::from_value(monitor).unwrap()).unwrap()
+    }
+
+    fn lines<'a>(events: impl IntoIterator<Item = &'a Event>) -> Vec<&'a str> {
+        events.into_iter().map(|event| event.line_or_diff.as_str()).collect()
+    }
+
+    fn noise(numbers: std::ops::Range<usize>) -> String {
+        numbers.map(|number| format!("noise {number}\n")).collect()
+    }
+
+    #[test]
+    fn a_rejected_match_starts_no_cooldown_and_is_no_repeat() {
+        let mut watch = watch(json!({"throttle": {"cooldownMs": 600_000}, "detector": {"detectorCommand": "x"}}));
+        let (sender, asked) = std::sync::mpsc::channel();
+        watch.set_detector(sender);
+        let judge = |watch: &mut Watch, emit: bool| {
+            let event = asked.try_recv().unwrap();
+            watch.judge(emit.then(|| event.clone()));
+            (event.event_id, event.line_or_diff)
         };
-        match &self.detector {
-            None => self.record(event),
-            Some(detector) if detector.try_send(event).is_ok() => self.undecided += 1,
-            Some(_) => self.dropped += 1,
+        watch.feed("noise 1\n");
+        assert_eq!(judge(&mut watch, false), (1, "noise 1".into()));
+        watch.feed("noise 2\nnoise 1\nnoise 3\nrare\n");
+        assert_eq!(judge(&mut watch, false), (1, "noise 2".into()));
+        assert_eq!(judge(&mut watch, true), (1, "noise 1".into()));
+        watch.feed("noise 4\n");
+        assert_eq!(judge(&mut watch, true), (2, "rare".into()));
+        assert!(asked.try_recv().is_err());
+        assert_eq!(lines(&watch.log.events), ["noise 1", "rare"]);
+    }
+
+    #[test]
+    fn a_noisy_trigger_pushes_out_no_event_of_a_rare_one() {
+        let mut watch = watch(json!({}));
+        watch.feed(&format!("rare 1\n{}rare 2\n{}", noise(0..500), noise(500..1000)));
+        let kept = lines(&watch.log.events);
+        assert_eq!((kept.len(), &kept[..3], kept[199]), (200, &["rare 1", "rare 2", "noise 802"][..], "noise 999"));
+        let (count, shown) = watch.log.news(3);
+        assert_eq!((count, lines(shown)), (1002, vec!["rare 2", "noise 998", "noise 999"]));
+    }
+
+    #[test]
+    fn a_resumed_monitor_keeps_its_cooldowns_and_repeats_no_line() {
+        for (monitor, expected) in [(json!({}), 2), (json!({"throttle": {"cooldownMs": 600_000}}), 1)] {
+            let (mut first, mut second) = (watch(monitor.clone()), watch(monitor));
+            first.feed("noise 1\n");
+            second.resume(serde_json::from_value(json!(first.log)).unwrap());
+            second.feed("noise 1\nnoise 2\n");
+            assert_eq!(second.log.count, expected);
         }
-    }
-
-    pub fn record(&mut self, event: Event) {
-        if self.is_full() {
-            return;
-        }
-        self.count += 1;
-        if self.events.len() == KEPT_EVENTS {
-            // A noisy trigger gives up its own events before another's only one.
-            let own = self.events.iter().position(|old| old.trigger_id == event.trigger_id);
-            self.events.remove(own.unwrap_or(0));
-        }
-        self.events.push_back(Event { event_id: self.count, ..event });
-    }
-
-    pub fn is_full(&self) -> bool {
-        self.limit.is_some_and(|limit| self.count >= limit)
-    }
-
-    pub fn has_news(&self) -> bool {
-        self.count > self.told
-    }
-
-    /// The time before which an agent is not woken again.
-    pub fn paused_until(&self) -> Option<Instant> {
-        self.last_notice.map(|(at, pause)| at + pause)
-    }
-
-    /// How many events are new, and at most `most` of the latest.
-    pub fn take_news(&mut self, most: usize) -> (u64, Vec<Event>) {
-        let new = self.count - std::mem::replace(&mut self.told, self.count);
-        let shown = self.events.len().min(most).min(new as usize);
-        let [least, longest] = PAUSES;
-        // Much news means a flood too, however long the agent's turn has kept it waiting.
-        let busy = self.last_notice.filter(|&(at, pause)| at.elapsed() < pause * 2 || new > most as u64);
-        self.last_notice = Some((Instant::now(), busy.map_or(least, |(_, pause)| longest.min(pause * 2))));
-        (new, self.events.range(self.events.len() - shown..).cloned().collect())
     }
 }

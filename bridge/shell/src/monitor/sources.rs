@@ -28,14 +28,24 @@ pub enum News {
         text: String,
         is_fresh: bool,
     },
+    /// A polled command has printed something else than before: all of it, and the lines that are new.
+    Run {
+        output: String,
+        new: String,
+    },
     Failed(String),
 }
 
 /// Runs the command again and again, and reports the lines that the run before did not print.
-pub fn poll(command: String, poll: Option<Poll>, runner: Runner, report: impl Fn(News) + Send + 'static) {
+pub fn poll(
+    command: String,
+    poll: Option<Poll>,
+    mut before: Option<String>,
+    runner: Runner,
+    report: impl Fn(News) + Send + 'static,
+) {
     let interval = Duration::from_millis(poll.and_then(|poll| poll.interval_ms).unwrap_or(POLL_MS));
     std::thread::spawn(move || {
-        let mut before: Option<String> = None;
         loop {
             let now = match runner.run(&command, None, interval.max(POLL_PATIENCE)) {
                 // Any other status may be the very state that is watched for.
@@ -45,9 +55,11 @@ pub fn poll(command: String, poll: Option<Poll>, runner: Runner, report: impl Fn
                 Ok((_, output)) => without_escapes(&output),
                 Err(error) => return report(News::Failed(format!("the command {error}"))),
             };
-            // The first run is what later ones are compared with.
-            let text = before.as_deref().map(|before| new_lines(before, &now)).unwrap_or_default();
-            report(News::Lines { text, is_fresh: true });
+            if before.as_ref() != Some(&now) {
+                // The first run is what later ones are compared with.
+                let new = before.as_deref().map(|before| new_lines(before, &now)).unwrap_or_default();
+                report(News::Run { output: now.clone(), new });
+            }
             before = Some(now);
             if !runner.cancel.sleep(interval) {
                 return;

@@ -1,7 +1,7 @@
 //! Finds the lines that fire triggers, in text that arrives in pieces. No I/O, and the caller keeps the clock.
 
 use std::collections::HashSet;
-use std::hash::{BuildHasher, RandomState};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -37,10 +37,16 @@ struct Armed {
     threshold: Option<Threshold>,
     cooldown: Duration,
     fired_at: Option<Instant>,
+    /// A detector says whether a match counts, and so whether the cooldown starts.
+    is_judged: bool,
     /// The open line has fired it, and so must not do that again when it ends.
     matched_open_line: bool,
     /// The hashes of lines that fired: the newer half, and the older.
-    seen: Option<(RandomState, [HashSet<u64>; 2])>,
+    seen: Option<[HashSet<u64>; 2]>,
+}
+
+pub fn hash_of(line: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(line)
 }
 
 /// A pattern is bare, or has JavaScript's form: `/…/flags`.
@@ -78,6 +84,7 @@ impl Armed {
             threshold: trigger.threshold.clone(),
             cooldown: Duration::from_millis(trigger.cooldown_ms.or(throttle.cooldown_ms).unwrap_or(0)),
             fired_at: None,
+            is_judged: monitor.detector.is_some(),
             matched_open_line: false,
             seen: (throttle.dedupe_exact_line != Some(false)).then(Default::default),
         })
@@ -110,8 +117,8 @@ impl Armed {
         if self.is_cooling(now) {
             return false;
         }
-        if let Some((hasher, [newer, older])) = &mut self.seen {
-            let hash = hasher.hash_one(line);
+        if let Some([newer, older]) = &mut self.seen {
+            let hash = hash_of(line);
             if older.contains(&hash) || !newer.insert(hash) {
                 return false;
             }
@@ -119,7 +126,9 @@ impl Armed {
                 *older = std::mem::take(newer);
             }
         }
-        self.fired_at = Some(now);
+        if !self.is_judged {
+            self.fired_at = Some(now);
+        }
         true
     }
 
@@ -163,8 +172,29 @@ impl Triggers {
 
     /// Lets lines that have fired do so again.
     pub fn forget_lines(&mut self) {
-        let memories = self.armed.iter_mut().filter_map(|armed| armed.seen.as_mut());
-        memories.for_each(|(_, halves)| halves.iter_mut().for_each(HashSet::clear));
+        self.armed.iter_mut().flat_map(|armed| armed.seen.iter_mut().flatten()).for_each(HashSet::clear);
+    }
+
+    fn named(&mut self, id: &str) -> Option<&mut Armed> {
+        self.armed.iter_mut().find(|armed| armed.id == id)
+    }
+
+    pub fn forget_line(&mut self, trigger: &str, hash: u64) {
+        let halves = self.named(trigger).and_then(|armed| armed.seen.as_mut());
+        halves.into_iter().flatten().for_each(|half| _ = half.remove(&hash));
+    }
+
+    pub fn remember(&mut self, trigger: &str, line: &str) {
+        if let Some([newer, _]) = self.named(trigger).and_then(|armed| armed.seen.as_mut()) {
+            newer.insert(hash_of(line));
+        }
+    }
+
+    /// Gives its length.
+    pub fn start_cooldown(&mut self, trigger: &str, at: Instant) -> Duration {
+        let Some(armed) = self.named(trigger) else { return Duration::ZERO };
+        armed.fired_at = Some(at);
+        armed.cooldown
     }
 
     /// Matches the lines that `text` ends, in order.

@@ -46,15 +46,11 @@ impl State {
     fn act_on_all(&mut self, request: &Request, act: &Act) -> Result<ShellReply> {
         let mut lines = Vec::new();
         let mut details = Vec::new();
+        let id_width = self.listed().map(|session| session.record.id.chars().count()).max().unwrap_or(0);
         for session in self.sessions.iter_mut().filter(|session| !session.is_gone) {
             let is_owner = session.record.plan.owner == act.owner;
             match request.action {
-                Action::List => {
-                    let (id, plan) = (&session.record.id, &session.record.plan);
-                    let place = if session.record.is_shown { "shown" } else { "background" };
-                    let (status, mode, label) = (session.status(), name_of(plan.mode), one_line(&plan.label, 80));
-                    lines.push(format!("{id}  {status}  {mode}  {place}  {label}"));
-                }
+                Action::List => lines.push(session.list_line(id_width)),
                 Action::Dismiss if is_agent(act) && session.record.is_taken_over && act.owner.is_none() => continue,
                 Action::Dismiss if is_owner || !is_agent(act) => lines.push(session.dismiss_for(is_owner)),
                 Action::Dismiss => continue,
@@ -122,6 +118,13 @@ impl Session {
         Ok(self.reply(text))
     }
 
+    fn list_line(&self, id_width: usize) -> String {
+        let (id, plan) = (&self.record.id, &self.record.plan);
+        let place = if self.record.is_shown { "shown" } else { "background" };
+        let status = self.status() + &self.exit_code().map(|code| format!(" {code}")).unwrap_or_default();
+        format!("{id:id_width$}  {status:16}  {:11}  {place:10}  {}", name_of(plan.mode), one_line(&plan.label, 80))
+    }
+
     fn refuse_if_taken_over(&self, act: &Act) -> Result<()> {
         // A script may end it, since that is also how the user does.
         if self.record.is_taken_over && (is_agent(act) || act.request["action"] == "send") {
@@ -137,7 +140,7 @@ impl Session {
         }
         self.dismiss();
         if is_owner {
-            (self.notices, self.watch) = (Vec::new(), None);
+            (self.mailbox.notices, self.watch) = (Vec::new(), None);
         }
         let worktree = self.record.plan.worktree.as_ref().map(|path| format!(" Its worktree stays at {path}"));
         format!("Dismissed session {}.{}", self.record.id, worktree.unwrap_or_default())

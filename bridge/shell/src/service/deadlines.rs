@@ -17,6 +17,7 @@ enum Due {
     Quiet,
     Update,
     Expiry,
+    Save,
 }
 
 impl Session {
@@ -39,6 +40,7 @@ impl Session {
         });
         let deadlines = [
             (self.watch.as_ref().and_then(|watch| watch.open_line_due), Due::OpenLine),
+            (self.save_due(), Due::Save),
             (self.follower.as_ref().and_then(|follower| follower.due), Due::Transcript),
             (plan.timeout.filter(|_| is_free).map(|ms| self.began + Duration::from_millis(ms)), Due::Timeout),
             ((is_free && plan.closes_on_quiet()).then(|| closes_at.max(self.began + plan.grace_period())), Due::Quiet),
@@ -70,6 +72,8 @@ impl Session {
             }
             Due::Update => self.announce_progress(),
             Due::Expiry => self.dismiss(),
+            // The clock saves after every deadline.
+            Due::Save => {}
         }
         true
     }

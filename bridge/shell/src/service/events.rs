@@ -95,7 +95,7 @@ impl Session {
         let Some(log) = self.watch.as_ref().map(|watch| &watch.log) else { return };
         if log.is_full() {
             self.end(Reason::Stopped, "it has had as many events as it was meant to");
-        } else if let Some(reason) = self.closing.filter(|_| log.undecided == 0) {
+        } else if let Some(reason) = self.closing.filter(|_| log.undecided.is_empty()) {
             self.end(reason, "");
         }
     }

@@ -13,7 +13,7 @@ mod sidebar;
 mod start;
 pub mod transcript;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Instant;
 use std::{io, thread};
@@ -42,7 +42,9 @@ struct State {
     /// When the clock wakes next.
     alarm: Option<Instant>,
     widgets: BTreeMap<String, Widget>,
-    saved: String,
+    /// The sessions that the server keeps, and the text of the file.
+    saved_ids: BTreeSet<String>,
+    saved_file: String,
 }
 
 enum Look<T> {
@@ -58,11 +60,12 @@ pub fn serve(service: Service) -> io::Result<()> {
         changed: Condvar::new(),
         ready: OnceLock::new(),
     });
-    let [starts, acts, waits, clock, hears, reads] = std::array::from_fn(|_| hub.clone());
+    let [starts, acts, waits, takes, clock, hears, reads] = std::array::from_fn(|_| hub.clone());
     service
         .method(move |start, call| starts.start(start, call).map_err(to_wire))
         .method(move |act, call| acts.act(&act, call).map_err(to_wire))
         .method(move |wait, call| waits.wait(&wait, call).map_err(to_wire))
+        .method(move |acknowledge, _| Ok(takes.acknowledge(&acknowledge)))
         .on_start(move |_| {
             clock.subscribe();
             clock.restore();
@@ -104,10 +107,10 @@ impl Hub {
         lock(&self.state)
     }
 
-    /// Call after any change: brings the sidebar, the saved file and all who wait up to date.
+    /// Call after any change: brings the sidebar, what is saved and all who wait up to date.
     fn settle(&self, state: &mut State) {
         state.sessions.retain(|session| !session.is_gone || session.record.plan.owner.is_some() && session.has_news());
-        state.save();
+        state.save(&self.link);
         state.publish(&self.link);
         self.changed.notify_all();
     }

@@ -1,11 +1,13 @@
-//! What a session has to tell its owner. Notices wait here, merged, until the owner can take them.
+//! What a session has to tell its owner. Notices wait here, merged, until they have been delivered.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tau_protocol::methods::shell::{ShellNotice, ShellNoticeKind as Kind, Wait};
+use tau_protocol::methods::shell::{Acknowledge, ShellNotice, ShellNoticeKind as Kind, Wait};
+use tau_protocol::{Done, now_ms};
 use tau_service::Call;
 
 use super::output::Bounds;
@@ -22,6 +24,28 @@ const EVENTS_IN_A_NOTICE: usize = 10;
 /// For an owner that has gone.
 const MAX_WAITING: usize = 20;
 
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Mailbox {
+    /// Tells its ids from those of an earlier session of the same name, or from before tau was stopped.
+    opened_at: u64,
+    last_number: u64,
+    pub notices: Vec<ShellNotice>,
+}
+
+impl Default for Mailbox {
+    fn default() -> Self {
+        Self { opened_at: now_ms(), last_number: 0, notices: Vec::new() }
+    }
+}
+
+impl Mailbox {
+    /// Differs after every change.
+    pub fn version(&self) -> (u64, usize) {
+        (self.last_number, self.notices.len())
+    }
+}
+
 /// Whether it only shows output, which a later look at the session supersedes.
 fn is_progress(notice: &ShellNotice) -> bool {
     notice.kind == Kind::Update && notice.details.get("output").is_some()
@@ -29,7 +53,12 @@ fn is_progress(notice: &ShellNotice) -> bool {
 
 impl Session {
     fn notice(&self, kind: Kind, text: String, more: Value) -> ShellNotice {
-        ShellNotice { kind, text, details: self.details(more), last: false }
+        ShellNotice { id: String::new(), kind, text, details: self.details(more), last: false }
+    }
+
+    /// How the ids of its notices begin. A number follows, or `e` and the id of the last event that one tells of.
+    fn id_prefix(&self) -> String {
+        format!("{}/{}/", self.record.id, self.mailbox.opened_at)
     }
 
     pub fn announce(&mut self, kind: Kind, text: String, more: Value) {
@@ -37,11 +66,13 @@ impl Session {
     }
 
     fn leave(&mut self, notice: ShellNotice) {
-        self.notices.retain(|waiting| !is_progress(waiting));
-        if self.notices.len() == MAX_WAITING {
-            self.notices.remove(0);
+        self.mailbox.notices.retain(|waiting| !is_progress(waiting));
+        if self.mailbox.notices.len() == MAX_WAITING {
+            self.mailbox.notices.remove(0);
         }
-        self.notices.push(notice);
+        self.mailbox.last_number += 1;
+        let id = format!("{}{}", self.id_prefix(), self.mailbox.last_number);
+        self.mailbox.notices.push(ShellNotice { id, ..notice });
     }
 
     pub fn announce_end(&mut self) {
@@ -107,37 +138,63 @@ impl Session {
     /// The owner has looked for itself, so that there is no need to wake it for the same.
     pub fn note_seen(&mut self) {
         self.updates.unseen_since = None;
-        self.notices.retain(|notice| !is_progress(notice) && !notice.last);
+        self.mailbox.notices.retain(|notice| !is_progress(notice) && !notice.last);
     }
 
     pub fn has_news(&self) -> bool {
-        !self.notices.is_empty() || self.watch.as_ref().is_some_and(|watch| watch.log.has_news())
+        !self.mailbox.notices.is_empty() || self.watch.as_ref().is_some_and(|watch| watch.log.has_news())
     }
 
     /// When an owner that is woken may next hear of it.
     fn news_at(&self, now: Instant) -> Option<Instant> {
-        let paused = self.watch.as_ref().and_then(|watch| watch.log.paused_until()).filter(|_| self.notices.is_empty());
+        let paused =
+            self.watch.as_ref().and_then(|watch| watch.log.paused_until()).filter(|_| self.mailbox.notices.is_empty());
         self.has_news().then(|| paused.unwrap_or(now))
     }
 
-    fn take_notices(&mut self) -> Vec<ShellNotice> {
-        let log = self.watch.as_mut().map(|watch| &mut watch.log).filter(|log| log.has_news());
-        let fired = log.map(|log| log.take_news(EVENTS_IN_A_NOTICE)).map(|(count, events)| {
+    fn news(&self) -> Vec<ShellNotice> {
+        let fired = self.watch.as_ref().map(|watch| &watch.log).filter(|log| log.has_news()).map(|log| {
+            let (count, events) = log.news(EVENTS_IN_A_NOTICE);
             let mut text = format!("Monitor {} has fired:", self.record.id);
             if count > events.len() as u64 {
-                text += &format!(" {count} events, of which these are the last; monitor_events has more.");
+                text += &format!(" {count} events, of which these are the latest; monitor_events has more.");
             }
             text.extend(events.iter().map(|event| format!("\n{event}")));
-            self.notice(Kind::MonitorEvent, text, json!({"events": events, "newEvents": count}))
+            let notice = self.notice(Kind::MonitorEvent, text, json!({"events": events, "newEvents": count}));
+            ShellNotice { id: format!("{}e{}", self.id_prefix(), log.count), ..notice }
         });
-        fired.into_iter().chain(self.notices.drain(..)).collect()
+        fired.into_iter().chain(self.mailbox.notices.iter().cloned()).collect()
+    }
+
+    fn acknowledge<'a>(&mut self, ids: impl Iterator<Item = &'a String>) {
+        let prefix = self.id_prefix();
+        for id in ids.filter(|id| id.starts_with(&prefix)) {
+            self.mailbox.notices.retain(|notice| notice.id != *id);
+            let event_id = id[prefix.len()..].strip_prefix('e').and_then(|digits| digits.parse().ok());
+            if let Some((watch, event_id)) = self.watch.as_mut().zip(event_id) {
+                watch.log.note_told(event_id, EVENTS_IN_A_NOTICE);
+            }
+        }
     }
 }
 
 impl Hub {
+    pub(super) fn acknowledge(&self, Acknowledge { ids }: &Acknowledge) -> Done {
+        let mut state = self.lock();
+        state.sessions.iter_mut().for_each(|session| session.acknowledge(ids.iter()));
+        self.settle(&mut state);
+        Done
+    }
+
     pub(super) fn wait(self: &Arc<Self>, wait: &Wait, call: &Call) -> Result<Vec<ShellNotice>> {
         let deadline = wait.timeout_ms.map(|ms| Instant::now() + Duration::from_millis(ms));
-        let take = |session: &mut Session| if wait.peek { Vec::new() } else { session.take_notices() };
+        let take = |session: &mut Session| {
+            let notices = session.news();
+            if !wait.peek {
+                session.acknowledge(notices.iter().map(|notice| &notice.id));
+            }
+            notices
+        };
         self.until(call, |state| {
             let (now, mut again) = (Instant::now(), deadline);
             let mut owned = Vec::from_iter(state.sessions.iter_mut().filter(|it| it.record.plan.owner == wait.owner));

@@ -1,5 +1,6 @@
 //! One session: what is known of it, and how it ends.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -7,13 +8,15 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tau_agent::Cancel;
-use tau_protocol::methods::shell::{ShellNotice, ShellReply};
+use tau_protocol::methods::shell::ShellReply;
 use tau_protocol::methods::surface::{Close, Exit, Spawned};
 use tau_protocol::now_ms;
 use tau_protocol::{SurfaceId, WorkspaceId};
 use tau_service::Link;
 
+use super::notices::Mailbox;
 use super::output::Reader;
+use super::saved::Stamp;
 use super::transcript::Follower;
 use crate::monitor::Watch;
 use crate::name_of;
@@ -40,7 +43,7 @@ pub struct Ending {
     pub snapshot: Option<PathBuf>,
 }
 
-/// The part of a session that outlives the service. It holds no output.
+/// The part of a session that goes to disk. It holds no output.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Record {
@@ -68,7 +71,11 @@ pub struct Session {
     pub is_gone: bool,
     pub reader: Reader,
     pub updates: Updates,
-    pub notices: Vec<ShellNotice>,
+    pub mailbox: Mailbox,
+    /// That of its poll and its detector, while it runs.
+    pub env: Option<BTreeMap<String, String>>,
+    /// What was last saved, and when new events may next be.
+    pub saved: Option<(Stamp, Instant)>,
     /// The command gate's record of the unsubmitted line; null if that is unknown.
     pub typing: Value,
     pub follower: Option<Follower>,
@@ -81,9 +88,11 @@ pub struct Session {
 }
 
 /// What a hands-free agent has been told.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Updates {
     /// When output first came that it has not seen.
+    #[serde(skip)]
     pub unseen_since: Option<Instant>,
     pub last_text: String,
     pub spent_chars: usize,
@@ -101,7 +110,9 @@ impl Session {
             is_gone: false,
             reader: Reader::default(),
             updates: Updates::default(),
-            notices: Vec::new(),
+            mailbox: Mailbox::default(),
+            env: None,
+            saved: None,
             typing: Value::Null,
             follower: record.plan.transcripts.clone().map(Follower::new),
             watch: record.plan.monitor.as_ref().map(|monitor| Watch::new(&record.id, monitor)).transpose()?,
@@ -152,7 +163,9 @@ impl Session {
         };
         let status = self.exit_code().map(|code| format!(" with status {code}")).unwrap_or_default();
         let remark = if remark.is_empty() { String::new() } else { format!(": {remark}") };
-        format!("Session {id} {how}{status} ({}){remark}.", name_of(reason))
+        let word = Some(name_of(reason)).filter(|word| !how.contains(word.as_str()));
+        let word = word.map(|word| format!(" ({word})")).unwrap_or_default();
+        format!("Session {id} {how}{status}{word}{remark}.")
     }
 
     /// Its details, and `more`. What does not apply is left out.
@@ -198,9 +211,9 @@ impl Session {
         }
         let reason = if self.watch.is_some() && reason == Reason::Killed { Reason::Stopped } else { reason };
         self.record.ending = Some(Ending { reason, remark: remark.to_owned(), snapshot: self.write_snapshot() });
-        self.record.is_taken_over = false;
+        (self.record.is_taken_over, self.env) = (false, None);
         self.cancel.cancel();
-        self.watch.iter_mut().for_each(|watch| watch.log.detector = None);
+        self.watch.iter_mut().for_each(Watch::stop);
         // Its thread may be waiting for our lock.
         if let Some(watcher) = self.file_watcher.take() {
             std::thread::spawn(move || drop(watcher));

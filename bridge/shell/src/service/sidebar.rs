@@ -9,10 +9,20 @@ use tau_service::Link;
 
 use super::State;
 use super::session::{Reason, Session};
-use crate::name_of;
+use crate::request::Mode;
 
 const ATTACH: &str = "attach";
 const CLEAR: &str = "clear";
+
+/// Leaves a narrow sidebar room for the title.
+fn short_name(mode: Mode) -> &'static str {
+    match mode {
+        Mode::Interactive => "you",
+        Mode::HandsFree => "agent",
+        Mode::Dispatch => "task",
+        Mode::Monitor => "watch",
+    }
+}
 
 impl Session {
     fn widget_id(&self) -> String {
@@ -22,16 +32,22 @@ impl Session {
     fn row(&self) -> WidgetRow {
         let (state, note) = match (self.record.ending.as_ref().map(|ending| ending.reason), self.exit_code()) {
             (None, _) if self.record.is_taken_over => (RowState::Active, "you".into()),
-            (None, _) => (RowState::Active, name_of(self.record.plan.mode)),
+            (None, _) => (RowState::Active, short_name(self.record.plan.mode).into()),
             (_, Some(code @ 1..)) => (RowState::Err, format!("exit {code}")),
             (Some(Reason::ScriptFailed | Reason::TimedOut), _) => (RowState::Err, self.status()),
             (Some(Reason::AutoCloseQuiet), _) => (RowState::Skipped, "quiet".into()),
             (Some(Reason::Killed | Reason::Stopped), _) => (RowState::Skipped, self.status()),
             _ => (RowState::Done, "done".into()),
         };
+        let (id, label) = (&self.record.id, one_line(&self.record.plan.label, 60));
         WidgetRow {
             id: Some(self.record.id.clone()),
-            title: format!("{} {}", self.record.id, one_line(&self.record.plan.label, 60)),
+            // Only the start may fit, and an id says nothing unless somebody chose it.
+            title: if self.record.plan.name.is_some() {
+                format!("{id} · {label}")
+            } else {
+                format!("{label} · {id}")
+            },
             state: Some(state),
             note: Some(note),
             action: self.surface().map(|_| ATTACH.into()),

@@ -37,12 +37,12 @@ impl Hub {
         let workspace = call.origin.workspace_id;
         let record = Record { id, plan: plan.clone(), workspace, started_at: now_ms(), ..Record::default() };
         let mut session = Session::new(record, self.link.clone())?;
-        let runner = Runner { shell: plan.shell.clone(), cwd: plan.cwd.clone(), env, cancel: session.cancel.clone() };
+        session.env = plan.runs_commands().then(|| env.clone());
         if plan.monitor.as_ref().is_none_or(|monitor| monitor.strategy() == Strategy::Stream) {
             session.record.pane = Some(call.call(&Spawn {
                 argv: plan.argv.clone(),
                 cwd: Some(plan.cwd.display().to_string()),
-                env: Some(runner.env.clone()),
+                env: Some(env),
                 placement: if plan.background { Placement::Background } else { Placement::Float },
                 size: plan.background.then_some(HIDDEN_SIZE),
                 keep: true,
@@ -55,7 +55,7 @@ impl Hub {
             session.anchor();
             session.draw_note();
         }
-        self.start_monitor(&mut session, runner)?;
+        self.start_monitor(&mut session)?;
 
         let place = plan.worktree.map(|path| format!(", in the worktree {path}")).unwrap_or_default();
         let (id, mode, label) = (&session.record.id, name_of(plan.mode), one_line(&plan.label, 80));
@@ -82,8 +82,10 @@ impl Hub {
         }
     }
 
-    pub(super) fn start_monitor(self: &Arc<Self>, session: &mut Session, runner: Runner) -> Result<()> {
+    pub(super) fn start_monitor(self: &Arc<Self>, session: &mut Session) -> Result<()> {
         let Some(monitor) = session.record.plan.monitor.clone() else { return Ok(()) };
+        let (plan, env) = (&session.record.plan, session.env.clone().unwrap_or_default());
+        let runner = Runner { shell: plan.shell.clone(), cwd: plan.cwd.clone(), env, cancel: session.cancel.clone() };
         let report = self.handle(session, |session, news| match (news, &mut session.watch) {
             (News::Lines { text, is_fresh }, Some(watch)) => {
                 if is_fresh {
@@ -92,21 +94,28 @@ impl Hub {
                 session.reader.push(&text, 0);
                 watch.feed(&text);
             }
+            (News::Run { output, new }, Some(watch)) => {
+                watch.log.note_run(output);
+                watch.triggers.forget_lines();
+                session.reader.push(&new, 0);
+                watch.feed(&new);
+            }
             (News::Failed(cause), _) => session.end(Reason::ScriptFailed, &cause),
             _ => {}
         });
         if let Some(files) = &monitor.file_watch {
             session.file_watcher = Some(sources::watch(files, report)?);
         } else if monitor.strategy() == Strategy::PollDiff {
-            sources::poll(session.record.plan.command.clone(), monitor.poll, runner.clone(), report);
+            let before = session.watch.as_ref().and_then(|watch| watch.log.last_run.clone());
+            sources::poll(plan.command.clone(), monitor.poll, before, runner.clone(), report);
         }
-        let judged = self.handle(session, |session, event: Option<_>| {
-            let Some(watch) = &mut session.watch else { return };
-            watch.log.undecided -= 1;
-            event.into_iter().for_each(|event| watch.log.record(event));
+        let judged = self.handle(session, |session, emitted| {
+            if let Some(watch) = &mut session.watch {
+                watch.judge(emitted);
+            }
         });
         if let Some((watch, detector)) = session.watch.as_mut().zip(monitor.detector) {
-            watch.log.detector = Some(start_detector(detector, runner, judged));
+            watch.set_detector(start_detector(detector, runner, judged));
         }
         Ok(())
     }

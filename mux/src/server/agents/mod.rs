@@ -133,6 +133,11 @@ impl Server {
             Err(_) => self.forget_agent(id),
         }
         self.fail_agent_calls(id, "its program has ended");
+        // Its supervisor is told how it ended, so it does not wait for the user too.
+        if self.model.surface(id).is_ok_and(|surface| surface.supervised) && self.agent(id).is_some() {
+            self.see_agent(id);
+            self.mark_read(|notification| notification.surface_id == Some(id));
+        }
     }
 
     /// The user is looking at this pane.

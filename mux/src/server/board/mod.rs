@@ -24,7 +24,7 @@ use super::dispatch::{Call, Result};
 use super::journal::{Journal, Recorded};
 use super::model::Model;
 use super::reactor::Job;
-use shelf::Shelf;
+pub use shelf::Shelf;
 
 /// The longest key, id, title, label or other name.
 const MAX_NAME_BYTES: usize = 1024;

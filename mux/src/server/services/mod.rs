@@ -4,6 +4,7 @@
 //! successor never runs beside it.
 
 mod calls;
+mod memory;
 mod methods;
 mod process;
 
@@ -38,6 +39,7 @@ const STABLE_AFTER: Duration = Duration::from_secs(30);
 pub struct Services {
     all: BTreeMap<String, Service>,
     ledger: Recorded<Ledger>,
+    memory: memory::Memory,
 }
 
 /// What the next server must know, even after a crash.
@@ -86,6 +88,9 @@ struct Ending {
 pub struct ServiceLink {
     name: String,
     approves: bool,
+    /// The start of a value that further `service.keep` calls will complete.
+    #[serde(default)]
+    keeping: String,
 }
 
 fn built_in(name: &str) -> Option<BuiltIn> {
@@ -150,6 +155,7 @@ impl Server {
 
     pub(super) fn stage_services(&mut self) {
         self.journal.stage(LEDGER, &mut self.services.ledger);
+        self.services.memory.stage(&mut self.journal);
     }
 
     pub(super) fn carry_services(&self) -> BTreeMap<&String, &CarriedService> {
@@ -230,8 +236,8 @@ impl Server {
         log!("started the service {name} (pid {pid})");
         let mut state = ConnectionState::default();
         state.pid = pid;
-        state.service =
-            Some(ServiceLink { name: name.to_owned(), approves: built_in(name).is_some_and(|row| row.approves) });
+        let approves = built_in(name).is_some_and(|row| row.approves);
+        state.service = Some(ServiceLink { name: name.to_owned(), approves, keeping: String::new() });
         self.adopt_connection(id, socket, state);
         self.services.ledger.pids.insert(name.to_owned(), pid);
         let service = self.service(name);
