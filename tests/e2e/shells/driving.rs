@@ -118,8 +118,9 @@ fn the_user_takes_over_hands_back_and_sends_output() {
     let terminal = tau.attach_sized(140, 30);
     let pane = tau
         .pane(text(&tau.shell_json("start --name it --mode hands-free --quiet-ms 600000 --focus -- cat")["surfaceId"]));
+    terminal.wait_for("Shells");
     let screen = terminal.wait_for("agent drives · ^B: ^T send, _ hide");
-    assert!(screen.contains("Shells") && screen.find("agent drives").unwrap().1 > 6, "{screen:?}");
+    assert!(screen.find("agent drives").unwrap().1 > 6, "{screen:?}");
     let next = || text(&tau.shell_notices("it")[0]["text"]);
 
     terminal.send("mine\r");

@@ -46,6 +46,9 @@ fn a_flood_of_matches_is_one_short_notice_and_limits_stop_it() {
     assert_eq!(events(&tau, &format!("{id} --limit 999"), "eventId").len(), 200);
     tau.ht(&format!("shell send {id} --submit"));
     assert_eq!(tau.call("shell.wait", json!({}))[0]["details"]["newEvents"], 1);
+    let kept = events(&tau, &format!("{id} --limit 999"), "lineOrDiff");
+    tau.crash();
+    assert_eq!(events(&tau, &format!("{id} --limit 999"), "lineOrDiff"), kept);
 
     let id = tau.ht("shell start --regex '\\d' --max-events 3 -- 'seq 100; cat'");
     let end = tau.shell_end(&id);

@@ -65,8 +65,11 @@ pub struct Log {
     strategy: Strategy,
     limit: Option<u64>,
     has_detector: bool,
+    /// They are saved apart from the rest.
+    #[serde(skip)]
     pub events: VecDeque<Event>,
     /// How many of those each trigger has.
+    #[serde(skip)]
     shares: BTreeMap<String, usize>,
     pub count: u64,
     /// The last event that a notice has told of.
@@ -134,8 +137,12 @@ impl Log {
             return;
         }
         self.count += 1;
+        self.keep(Event { event_id: self.count, ..event });
+    }
+
+    pub(super) fn keep(&mut self, event: Event) {
         *self.shares.entry(event.trigger_id.clone()).or_default() += 1;
-        self.events.push_back(Event { event_id: self.count, ..event });
+        self.events.push_back(event);
         if self.events.len() > KEPT_EVENTS {
             self.evict();
         }

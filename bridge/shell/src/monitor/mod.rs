@@ -46,12 +46,13 @@ impl Watch {
     }
 
     /// Goes on from the log of an earlier process.
-    pub fn resume(&mut self, log: Log) {
-        for event in &log.events {
+    pub fn resume(&mut self, log: Log, events: impl IntoIterator<Item = Event>) {
+        self.log = log;
+        for event in events {
             self.triggers.remember(&event.trigger_id, &event.line_or_diff);
             self.triggers.start_cooldown(&event.trigger_id, event.raised_at());
+            self.log.keep(event);
         }
-        self.log = log;
     }
 
     pub fn feed(&mut self, text: &str) {
@@ -164,7 +165,7 @@ mod tests {
         for (monitor, expected) in [(json!({}), 2), (json!({"throttle": {"cooldownMs": 600_000}}), 1)] {
             let (mut first, mut second) = (watch(monitor.clone()), watch(monitor));
             first.feed("noise 1\n");
-            second.resume(serde_json::from_value(json!(first.log)).unwrap());
+            second.resume(serde_json::from_value(json!(first.log)).unwrap(), first.log.events);
             second.feed("noise 1\nnoise 2\n");
             assert_eq!(second.log.count, expected);
         }

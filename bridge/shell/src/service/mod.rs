@@ -42,8 +42,8 @@ struct State {
     /// When the clock wakes next.
     alarm: Option<Instant>,
     widgets: BTreeMap<String, Widget>,
-    /// The sessions that the server keeps, and the text of the file.
-    saved_ids: BTreeSet<String>,
+    /// What the server may be keeping, and the text of the file.
+    saved_keys: BTreeSet<String>,
     saved_file: String,
 }
 

@@ -76,6 +76,8 @@ pub struct Session {
     pub env: Option<BTreeMap<String, String>>,
     /// What was last saved, and when new events may next be.
     pub saved: Option<(Stamp, Instant)>,
+    /// The last of a monitor's events that is saved in its archive.
+    pub archived: u64,
     /// The command gate's record of the unsubmitted line; null if that is unknown.
     pub typing: Value,
     pub follower: Option<Follower>,
@@ -113,6 +115,7 @@ impl Session {
             mailbox: Mailbox::default(),
             env: None,
             saved: None,
+            archived: 0,
             typing: Value::Null,
             follower: record.plan.transcripts.clone().map(Follower::new),
             watch: record.plan.monitor.as_ref().map(|monitor| Watch::new(&record.id, monitor)).transpose()?,
