@@ -269,7 +269,7 @@ fn the_pane_shows_a_picture_that_takes_clicks_keys_and_the_wheel() {
     tau.ht("browser addscript 'ondblclick = () => document.title = `twice`'");
     until(
         || {
-            terminal.send(&"\x1b[<0;45;18M\x1b[<0;45;18m".repeat(2));
+            terminal.send("\x1b[<0;45;18M\x1b[<0;45;18m".repeat(2));
             tau.ht("browser get title")
         },
         |title| title == "twice",

@@ -42,7 +42,8 @@ impl DevTools {
     /// Passes on answers and events until the browser has gone. `hear` may post, but not call.
     pub fn listen(&self, pipe: impl Read, hear: impl Fn(Value)) {
         for message in BufReader::with_capacity(64 << 10, pipe).split(0).map_while(std::io::Result::ok) {
-            let parsed = serde_json::from_slice(&message).or_else(|_| serde_json::from_slice(&mended(message)));
+            let parsed = serde_json::from_slice(&message)
+                .or_else(|_| serde_json::from_str(&tau_protocol::surrogates::mend(&String::from_utf8_lossy(&message))));
             let Ok::<Value, _>(message) = parsed else { continue };
             match message["id"].as_u64() {
                 Some(id) => {
@@ -104,29 +105,4 @@ impl DevTools {
             }
         }
     }
-}
-
-/// Replaces the halves of surrogate pairs that stand alone, which JavaScript's strings can hold and ours cannot.
-fn mended(mut json: Vec<u8>) -> Vec<u8> {
-    let unit = |json: &[u8], at: usize| {
-        u16::from_str_radix(str::from_utf8(json.get(at..at + 6)?.strip_prefix(b"\\u")?).ok()?, 16).ok()
-    };
-    let mut at = 0;
-    while at < json.len() {
-        at += match (unit(&json, at), unit(&json, at + 6)) {
-            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => 12,
-            (Some(0xd800..0xe000), _) => {
-                json[at..at + 6].copy_from_slice(b"\\ufffd");
-                6
-            }
-            _ => 1 + usize::from(json[at] == b'\\'),
-        };
-    }
-    json
-}
-
-#[test]
-fn a_lone_surrogate_does_not_lose_its_message() {
-    let text: String = serde_json::from_slice(&mended(br#""\ud83d\ude00 \ud83d \\ud83d""#.to_vec())).unwrap();
-    assert_eq!(text, "😀 \u{fffd} \\ud83d");
 }

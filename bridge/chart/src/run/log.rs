@@ -80,7 +80,7 @@ impl Log {
         for (line, number) in lines {
             // Node escapes half a surrogate pair, which no Rust string can hold.
             let parsed = serde_json::from_slice(line)
-                .or_else(|_| serde_json::from_str(&String::from_utf8_lossy(line).replace("\\ud", "\\u0")));
+                .or_else(|_| serde_json::from_str(&tau_protocol::surrogates::mend(&String::from_utf8_lossy(line))));
             let Ok(Line { branch_id, head_seq_id, records }) = parsed else {
                 bail!(
                     "line {number} of {} is damaged, and tau never rewrites a log. Restore the file from a copy, or \
