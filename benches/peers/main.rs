@@ -1,61 +1,69 @@
-//! Times tau beside tmux as a user meets them: from a key on a terminal to the picture that answers it.
+//! Times tau beside tmux and Zellij as a user meets them: from a key or a call to the picture or reply that answers it.
 //!
-//! `cargo bench --bench peers [-- WORD]` runs the groups whose name has `WORD`. `$TMUX_PROGRAM` names the tmux,
-//! and `$TAU_BINARIES` a folder with another build of `tau` and `ht`.
+//! `cargo bench [-- WORD]` runs the scenarios whose name has `WORD`, at full size and at a tenth, and prints one table.
+//! `$PEERS` chooses among `tmux,zellij`, which come from the `PATH`. `$TAU_BINARIES` names a folder with another
+//! build of `tau` and `ht`.
 
+mod clients;
+mod connection;
+mod features;
+mod figures;
+mod floods;
 mod history;
 mod monitors;
+mod panes;
+mod paste;
+mod peer;
 #[path = "../../tests/e2e/support/terminal/pty.rs"]
 mod pty;
+mod recovery;
+mod screen;
 mod session;
-mod socket;
+mod text;
+mod viewer;
 
-use std::time::Duration;
+use figures::Figures;
+use peer::Peer;
 
-use session::{Multiplexer, Session};
-
-/// Each figure is the median of this many.
-const SAMPLES: usize = 7;
-
-/// Rows that share a session, and run in order.
-pub struct Group {
+pub struct Scenario {
     name: &'static str,
-    /// What the first pane prints. Every pane then runs `cat`.
-    output: fn() -> String,
-    rows: &'static [Row],
+    size: usize,
+    /// Those beside tau that have the feature, and can finish at this size.
+    peers: &'static [Peer],
+    run: fn(&mut Figures, Peer, usize),
 }
 
-pub struct Row {
-    name: &'static str,
-    /// Takes the sample with this number.
-    sample: fn(&mut Session, usize) -> Duration,
-}
-
-const GROUPS: &[Group] = &[history::GROUP];
-
-fn measure(group: &Group, multiplexer: Multiplexer) -> Vec<f64> {
-    let mut session = Session::start(multiplexer, &(group.output)());
-    let median = |row: &Row| {
-        let mut samples: Vec<Duration> = (0..SAMPLES).map(|number| (row.sample)(&mut session, number)).collect();
-        samples.sort();
-        samples[SAMPLES / 2].as_secs_f64() * 1000.0
-    };
-    group.rows.iter().map(median).collect()
-}
+const SCENARIOS: &[Scenario] = &[
+    panes::FEW,
+    panes::MANY,
+    floods::HIDDEN,
+    floods::SHOWN,
+    history::SCENARIO,
+    screen::SCENARIO,
+    clients::SCENARIO,
+    paste::SCENARIO,
+    features::SCENARIO,
+    monitors::SCENARIO,
+    recovery::SCENARIO,
+];
 
 fn main() {
     let word = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    for group in GROUPS.iter().filter(|group| group.name.contains(&word)) {
-        let [tau, tmux] = [Multiplexer::Tau, Multiplexer::Tmux].map(|multiplexer| measure(group, multiplexer));
-        println!("| {} | tau, ms | tmux, ms | Ratio |\n|---|--:|--:|--:|", group.name);
-        for ((row, tau), tmux) in group.rows.iter().zip(tau).zip(tmux) {
-            println!("| {} | {tau:.2} | {tmux:.2} | {:.1} |", row.name, tmux / tau);
+    let chosen = std::env::var("PEERS").unwrap_or("tmux,zellij".into());
+    println!("| Milliseconds, unless stated | tau at a tenth | tau | tmux | Zellij |\n|---|--:|--:|--:|--:|");
+    for scenario in SCENARIOS.iter().filter(|scenario| scenario.name.contains(&word)) {
+        let measure = |peer: Peer, size: usize| {
+            let mut figures = Figures::default();
+            if peer == Peer::Tau || (scenario.peers.contains(&peer) && chosen.contains(peer.name())) {
+                (scenario.run)(&mut figures, peer, size);
+            }
+            figures
+        };
+        let tenth = measure(Peer::Tau, scenario.size.div_ceil(10));
+        let [tau, tmux, zellij] = [Peer::Tau, Peer::Tmux, Peer::Zellij].map(|peer| measure(peer, scenario.size));
+        println!("| **{}** | | | | |", scenario.name);
+        for name in tau.names() {
+            println!("| {name} | {} |", [&tenth, &tau, &tmux, &zellij].map(|figures| figures.show(name)).join(" | "));
         }
-    }
-    if monitors::NAME.contains(&word) {
-        monitors::run();
-    }
-    if socket::NAME.contains(&word) {
-        socket::run();
     }
 }

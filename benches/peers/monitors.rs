@@ -4,10 +4,15 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::session::{Multiplexer, Session};
-use crate::socket::{Connection, report, request, spread};
+use crate::connection::{Connection, request};
+use crate::figures::{Figures, percentile};
+use crate::peer::Peer;
+use crate::session::{SIZE, Session};
+use crate::{Scenario, text};
 
-pub const NAME: &str = "Monitors";
+pub const SCENARIO: Scenario =
+    Scenario { name: "A monitor with ten triggers, on 29 MB", size: 100_000, peers: &[], run };
+
 const FLOOD: &str = "read go; cat ~/log ~/log ~/log ~/log";
 /// The last fires once a flood, near its end.
 const TRIGGERS: [(&str, &str); 10] = [
@@ -23,12 +28,13 @@ const TRIGGERS: [(&str, &str); 10] = [
     ("regex", "^={10,}"),
 ];
 
-pub fn run() {
-    println!("| {NAME} | Median |\n|---|---|");
-    let session = Session::start(Multiplexer::Tau, "");
-    std::fs::write(session.path("log"), crate::history::log()).unwrap();
-    latency(&session);
-    throughput(&session);
+fn run(figures: &mut Figures, peer: Peer, lines: usize) {
+    let (session, mut viewer) = Session::start(peer, SIZE);
+    session.write("log", &(text::log(lines) + "==========\n"));
+    viewer.watching(|| {
+        figures.spread("From sending a line to the notice of its trigger", &latencies(&session));
+        figures.number("A flood's throughput until all is matched, against a plain pane's", throughput(&session));
+    });
 }
 
 /// Gives the session's details.
@@ -38,12 +44,12 @@ fn start(session: &Session, command: &str) -> Value {
         json!({"id": pattern, "kind": kind, "pattern": pattern, "threshold": threshold})
     });
     let call = json!({"action": "start", "command": command, "mode": "monitor", "monitor": {"triggers": triggers}});
-    let output = session.command("ht").args(["shell", "--json", "call", &call.to_string()]).output().unwrap();
+    let output = session.command("ht shell --json call").arg(call.to_string()).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     serde_json::from_slice(&output.stdout).unwrap()
 }
 
-fn latency(session: &Session) {
+fn latencies(session: &Session) -> Vec<Duration> {
     let (monitor, mut connection) = (start(session, "exec cat >/dev/null"), Connection::open(session));
     let sample = |number: usize| {
         std::thread::sleep(Duration::from_millis(number as u64 % 8));
@@ -53,10 +59,10 @@ fn latency(session: &Session) {
         connection.exchange(&(wait + &request("surface.send_text", line)), 2);
         began.elapsed()
     };
-    report("From sending a line to the notice that its echo fired a trigger, of 300", spread((0..300).map(sample)));
+    (0..300).map(sample).collect()
 }
 
-fn throughput(session: &Session) {
+fn throughput(session: &Session) -> f64 {
     let mut connection = Connection::open(session);
     let mut flood = |is_monitored: bool| {
         let monitor = is_monitored.then(|| start(session, FLOOD));
@@ -78,6 +84,5 @@ fn throughput(session: &Session) {
         time
     };
     let (plain, monitored): (Vec<_>, Vec<_>) = (0..7).map(|_| (flood(false), flood(true))).unzip();
-    let ratio = spread(plain.into_iter()).0 / spread(monitored.into_iter()).0;
-    println!("| A flood's throughput with ten triggers, until all is matched, of 7 | {ratio:.2} of a plain pane's |");
+    percentile(plain, 50).div_duration_f64(percentile(monitored, 50))
 }
