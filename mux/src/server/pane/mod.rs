@@ -55,6 +55,8 @@ pub struct Pane {
     reading: Option<Job>,
     /// Waits for room for the backlog.
     draining: Option<Job>,
+    /// Waits for a pause in the answer to a key.
+    pause: Option<Job>,
     /// The next look at a pane that has been busy.
     tick: Option<Job>,
     /// Watches a program whose parent is not our keeper.
@@ -80,6 +82,7 @@ impl Pane {
             echo_reads: ECHO_READS,
             reading: None,
             draining: None,
+            pause: None,
             tick: None,
             orphan_watch: None,
             slave: None,
