@@ -101,6 +101,14 @@ impl Journal {
         }
     }
 
+    /// `None` removes the section.
+    pub fn stage_entry(&mut self, name: String, value: Option<impl Serialize>) {
+        match value {
+            Some(value) => self.stage_value(name, &value),
+            None => self.stage_removal(name),
+        }
+    }
+
     pub fn stage_removal(&mut self, name: String) {
         self.staged.insert(name, None);
     }

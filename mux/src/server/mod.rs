@@ -60,8 +60,6 @@ use pane::Pane;
 use reactor::{Job, Reactor};
 pub use saved::decode_state;
 
-/// The journal's section for the [`Model`].
-const MODEL: &str = "model";
 /// A worker wakes to end itself, which must be over before the server counts as idle.
 const WORKER_PATIENCE: Duration = Duration::from_millis(100);
 
@@ -187,7 +185,7 @@ impl Server {
 
     /// Writes what changed to the journal. Whatever must survive a crash is staged here and loaded in `recovery`.
     fn record(&mut self) {
-        self.journal.stage(MODEL, &mut self.model);
+        model::stage(&mut self.model, &mut self.journal);
         self.record_board();
         self.stage_services();
         self.stage_guarded_settings();

@@ -11,7 +11,7 @@ use super::model::{Surface, Workspace};
 use super::pane::{Backlog, Pane};
 use super::surfaces::Program;
 use super::upgrade::Handover;
-use super::{MODEL, Server};
+use super::{Server, model};
 use crate::chrome::Tone;
 use crate::keeper::estate::{FileName, Files};
 use crate::keeper::link::Request;
@@ -87,7 +87,7 @@ impl Server {
             self.journal.forget_all_but(&super::settings::GUARDED);
             self.report_trouble("layout", Tone::Error, "the server kept failing, so each pane now has a workspace");
         }
-        self.model = self.journal.load(MODEL).context("cannot read the layout")?;
+        self.model = model::load(&self.journal).context("cannot read the layout")?;
         self.load_guarded_settings().context("cannot read the safety settings")?;
         self.agents.recorded = self.journal.load(super::agents::SECTION).context("cannot read the agents' states")?;
         self.board = super::board::Board::load(&self.journal).context("cannot read the sidebar")?;

@@ -242,7 +242,7 @@ impl Server {
 
     /// Takes a surface whose pane is gone out of the model.
     pub fn remove_surface(&mut self, id: SurfaceId) {
-        let Some(surface) = self.model.surfaces.remove(&id) else { return };
+        let Some(surface) = self.model.surfaces.remove(id) else { return };
         self.end_waits(id);
         self.end_agent_surface(id);
         self.end_run(id);

@@ -63,11 +63,10 @@ impl Server {
 
     /// Gives `home` the background surfaces whose own workspace has gone.
     fn rehome_background(&mut self, home: WorkspaceId) {
-        let model = &mut *self.model;
-        for surface in model.surfaces.values_mut().filter(|surface| surface.background) {
-            if !model.workspaces.iter().any(|workspace| workspace.id == surface.workspace) {
-                surface.workspace = home;
-            }
+        let background = self.model.surfaces.iter().filter(|(_, surface)| surface.background);
+        let homeless = background.filter(|(_, surface)| self.model.position(surface.workspace).is_err());
+        for id in Vec::from_iter(homeless.map(|(&id, _)| id)) {
+            let _ = self.model.surface_mut(id).map(|surface| surface.workspace = home);
         }
     }
 

@@ -1,5 +1,7 @@
 //! Workspaces and surfaces: what exists and how it is arranged. Plain data, recorded before every reply.
 
+mod tables;
+
 use std::collections::BTreeMap;
 
 use ratatui::layout::Rect;
@@ -10,6 +12,7 @@ use tau_protocol::{Direction, RpcError, SurfaceId, WorkspaceId};
 
 use super::surfaces::Program;
 use crate::layout::{Arrangement, Float, Preset, Tree};
+pub use tables::{load, stage};
 
 /// The longest name of a workspace or a surface.
 const MAX_NAME_BYTES: usize = 1024;
@@ -17,8 +20,10 @@ const MAX_NAME_BYTES: usize = 1024;
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Model {
-    pub workspaces: Vec<Workspace>,
-    pub surfaces: BTreeMap<SurfaceId, Surface>,
+    #[serde(skip)]
+    pub workspaces: tables::Workspaces,
+    #[serde(skip)]
+    pub surfaces: tables::Surfaces,
     /// What the last-used client shows, remembered while none is attached.
     pub active: Option<WorkspaceId>,
     pub last_workspace: u64,
@@ -234,7 +239,7 @@ impl Model {
 
     pub fn workspace_mut(&mut self, id: WorkspaceId) -> Result<&mut Workspace, RpcError> {
         let position = self.position(id)?;
-        Ok(&mut self.workspaces[position])
+        Ok(self.workspaces.at_mut(position))
     }
 
     pub fn active_workspace(&self) -> Result<&Workspace, RpcError> {
@@ -252,11 +257,11 @@ impl Model {
     }
 
     pub fn surface_mut(&mut self, id: SurfaceId) -> Result<&mut Surface, RpcError> {
-        self.surfaces.get_mut(&id).ok_or_else(|| no_surface(id))
+        self.surfaces.get_mut(id).ok_or_else(|| no_surface(id))
     }
 
     pub fn surfaces_in(&self, workspace: WorkspaceId) -> impl Iterator<Item = SurfaceId> {
-        self.surfaces.iter().filter(move |(_, surface)| surface.workspace == workspace).map(|(id, _)| *id)
+        self.surfaces.in_workspace(workspace)
     }
 
     pub fn float(&self, id: SurfaceId) -> Option<&Float> {

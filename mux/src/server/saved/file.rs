@@ -41,7 +41,7 @@ pub fn encode(model: &Model, last_surface: u64) -> Vec<u8> {
     let shown = model.surfaces.iter().filter(|(_, surface)| !surface.background);
     let state = State {
         format: FORMAT,
-        workspaces: model.workspaces.clone(),
+        workspaces: model.workspaces.to_vec(),
         surfaces: shown.map(|(&id, surface)| (id, lasting(surface))).collect(),
         active: model.active,
         last_workspace: model.last_workspace,
