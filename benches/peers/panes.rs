@@ -6,12 +6,14 @@ use crate::Scenario;
 use crate::connection::Connection;
 use crate::figures::{Figures, percentile};
 use crate::peer::{self, Lines, Peer};
-use crate::session::{READY, SIZE, Session};
+use crate::session::{READY, Session};
 use crate::viewer::Viewer;
 
 pub const FEW: Scenario = Scenario { name: "20 panes", size: 20, peers: &[Peer::Tmux, Peer::Zellij], run };
 pub const MANY: Scenario = Scenario { name: "500 panes", size: 500, peers: &[Peer::Tmux], run };
 
+/// Wide enough for tau's sidebar.
+const SIZE: (u16, u16) = (160, 50);
 const CALLS: [(&str, Lines); 4] = [
     ("Command: list the panes", ["ht list-surfaces", "tmux list-panes -a", "zellij action query-tab-names"]),
     ("Command: read the screen", ["ht read-screen", "tmux capture-pane -p", "zellij action dump-screen dump"]),
