@@ -17,8 +17,9 @@ use super::Server;
 use super::reactor::Job;
 pub use calls::Asked;
 
-/// The least time between surveys.
+/// The least time between surveys, for each so many panes. A survey reads all their processes.
 const INTERVAL: Duration = Duration::from_secs(1);
+const PANES_PER_INTERVAL: u32 = 100;
 
 #[derive(Default)]
 pub struct Surveyor {
@@ -92,7 +93,8 @@ impl Server {
 
     pub fn survey_if_stale(&mut self) {
         let Surveyor { is_fresh: false, job: job @ None, last, .. } = &mut self.surveyor else { return };
-        *job = Some(self.reactor.at(last.map_or_else(Instant::now, |last| last + INTERVAL), |server| {
+        let interval = INTERVAL * (self.panes.len() as u32).div_ceil(PANES_PER_INTERVAL);
+        *job = Some(self.reactor.at(last.map_or_else(Instant::now, |last| last + interval), |server| {
             let subjects = server.subjects();
             let surveyor = &mut server.surveyor;
             surveyor.is_fresh = !std::mem::take(&mut surveyor.needs_second_look);
