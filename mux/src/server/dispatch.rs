@@ -30,6 +30,17 @@ impl Call {
     pub fn is_notification(&self) -> bool {
         self.reply_to.is_none()
     }
+
+    /// For [`Server::reply_with`], so that a worker can encode a long answer.
+    pub fn reply_line<T: Serialize>(&self, result: &Result<T>) -> Vec<u8> {
+        let mut line = Vec::new();
+        self.write_reply(result, &mut line);
+        line
+    }
+
+    fn write_reply<T: Serialize>(&self, result: &Result<T>, out: &mut Vec<u8>) {
+        self.reply_to.iter().for_each(|to| wire::write_reply(out, to, result));
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -127,14 +138,16 @@ impl Server {
 
     /// Queues the answer. It is sent at the end of the turn, after the turn's changes are recorded.
     pub fn reply<T: Serialize>(&mut self, call: &Call, result: Result<T>) {
+        self.reply_with(call, |out| call.write_reply(&result, out));
+    }
+
+    pub fn reply_with(&mut self, call: &Call, write: impl FnOnce(&mut Vec<u8>)) {
         let Some(connection) = self.connections.get_mut(&call.connection) else { return };
         let state = &mut connection.state;
         state.unanswered -= 1;
         self.unflushed.insert(call.connection);
         let mut batch = call.batch.and_then(|serial| state.batches.get_mut(&serial));
-        if let Some(to) = &call.reply_to {
-            wire::write_reply(batch.as_mut().map_or(&mut state.outbox.bytes, |batch| &mut batch.replies), to, &result);
-        }
+        write(batch.as_mut().map_or(&mut state.outbox.bytes, |batch| &mut batch.replies));
         if let (Some(serial), Some(batch)) = (call.batch, batch) {
             batch.unanswered -= 1;
             if batch.unanswered == 0 {

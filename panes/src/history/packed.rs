@@ -29,6 +29,11 @@ impl PackedBlock {
         LineId(self.range.start)..LineId(self.range.end)
     }
 
+    /// Whether the block's last line goes on beyond it.
+    pub fn may_be_continued(&self) -> bool {
+        packing::is_open(&self.bytes)
+    }
+
     /// Unpacks only the text, into a buffer that can serve every block. A damaged block has none.
     pub fn text<'a>(&self, buffer: &'a mut Vec<u8>) -> Option<BlockText<'a>> {
         let held = packing::line_range(&self.bytes)?;

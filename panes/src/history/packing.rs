@@ -98,6 +98,10 @@ pub fn line_range(bytes: &[u8]) -> Option<Range<u64>> {
     Some(header.first..header.first + u64::from(header.lines))
 }
 
+pub fn is_open(bytes: &[u8]) -> bool {
+    split(bytes).is_some_and(|(header, ..)| header.open)
+}
+
 pub fn unpack_text(bytes: &[u8], into: &mut Vec<u8>) -> Option<()> {
     let (header, packed_text, _) = split(bytes)?;
     decompress(packed_text, header.text_len, into)

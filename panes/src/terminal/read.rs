@@ -34,7 +34,13 @@ pub struct Reading {
 impl Reading {
     pub fn text(&self) -> String {
         let mut writer = TextWriter { options: self.options, ..TextWriter::default() };
-        writer.write_history(|| self.blocks.iter().flat_map(PackedBlock::lines), self.history_rows, self.cols);
+        writer.keep_last(self.history_rows, self.blocks.iter().flat_map(PackedBlock::lines), self.cols);
+        let mut buffer = Vec::new();
+        for block in &self.blocks {
+            if writer.write_plain_block(block, self.cols.into(), &mut buffer).is_none() {
+                writer.write_lines(block.lines(), self.cols);
+            }
+        }
         self.rows.iter().for_each(|row| writer.write_row(row, &self.tables));
         writer.finish()
     }
@@ -46,7 +52,8 @@ impl Terminal {
         let (history_rows, rows) = self.rows_to_read(options);
         let mut writer = TextWriter { options, ..TextWriter::default() };
         if history_rows > 0 {
-            writer.write_history(|| self.history.lines_back(history_rows), history_rows, self.cols as u16);
+            writer.keep_last(history_rows, self.history.lines_back(history_rows), self.cols as u16);
+            writer.write_lines(self.history.lines_back(history_rows), self.cols as u16);
         }
         rows.for_each(|row| writer.write_row(row, &self.tables));
         writer.finish()
@@ -94,28 +101,48 @@ struct TextWriter {
     out: Vec<u8>,
     style: Style,
     link: Option<Link>,
+    /// Rows of history still to be left out.
+    surplus: usize,
 }
 
 impl TextWriter {
-    /// Writes the last `wanted` rows of the lines.
-    fn write_history<I: Iterator<Item = Line>>(&mut self, lines: impl Fn() -> I, wanted: usize, cols: u16) {
-        let counted = self.options.lines.map(|_| lines().map(|line| line.row_count(cols)).sum::<usize>());
-        let mut surplus = counted.unwrap_or(0).saturating_sub(wanted);
+    /// Leaves out all but the last `wanted` rows of these lines, when they come to be written.
+    fn keep_last(&mut self, wanted: usize, lines: impl Iterator<Item = Line>, cols: u16) {
+        let counted = self.options.lines.map(|_| lines.map(|line| line.row_count(cols)).sum::<usize>());
+        self.surplus = counted.unwrap_or(0).saturating_sub(wanted);
+    }
+
+    fn write_lines(&mut self, lines: impl Iterator<Item = Line>, cols: u16) {
         let mut tables = Tables::new();
-        for line in lines() {
-            if surplus > 0
-                && let Some(left) = surplus.checked_sub(line.row_count(cols))
+        for line in lines {
+            if self.surplus > 0
+                && let Some(left) = self.surplus.checked_sub(line.row_count(cols))
             {
-                surplus = left;
+                self.surplus = left;
                 continue;
             }
-            for row in &line.rows(cols, &mut tables)[std::mem::take(&mut surplus)..] {
+            for row in &line.rows(cols, &mut tables)[std::mem::take(&mut self.surplus)..] {
                 self.write_row(row, &tables);
             }
             if tables.is_full() {
                 tables = Tables::new();
             }
         }
+    }
+
+    /// Copies the text without making cells, which is ten times as fast. `None` if it would take styles or widths.
+    fn write_plain_block(&mut self, block: &PackedBlock, cols: usize, buffer: &mut Vec<u8>) -> Option<()> {
+        (!self.options.ansi && self.surplus == 0 && !block.may_be_continued()).then_some(())?;
+        let width = if self.options.join { usize::MAX } else { cols };
+        let lines = Vec::from_iter(block.text(buffer)?.text.split_terminator('\n'));
+        lines.iter().all(|line| line.len() <= width || line.is_ascii()).then_some(())?;
+        for line in lines {
+            for row in line.as_bytes().chunks(width).chain(line.is_empty().then_some(&[][..])) {
+                self.out.extend_from_slice(row);
+                self.break_line();
+            }
+        }
+        Some(())
     }
 
     fn write_row(&mut self, row: &Row, tables: &Tables) {
@@ -159,6 +186,10 @@ impl TextWriter {
 
     fn end_line(&mut self) {
         self.change_look(Style::default(), None);
+        self.break_line();
+    }
+
+    fn break_line(&mut self) {
         while self.out.pop_if(|byte| *byte == b' ').is_some() {}
         self.out.push(b'\n');
     }

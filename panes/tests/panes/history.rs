@@ -139,6 +139,20 @@ fn ever_changing_colours_stay_within_the_byte_limit() {
 }
 
 #[test]
+fn a_long_reading_equals_a_direct_one() {
+    let mut terminal = tau_panes::Terminal::new(tau_panes::Size::new(20, 5), History::in_memory());
+    let kinds = ["", "short  ", "\x1b[41mred  \x1b[m", "exactly twenty cols!", "wraps at a space    and on", "é漢"];
+    let plain = (0..30_000).map(|number| format!("{}\r\n", kinds[number % kinds.len()]));
+    let awkward = ["漢".repeat(25) + "\r\n", "x".repeat(300_000) + "\r\n"];
+    plain.clone().chain(awkward).chain(plain).for_each(|line| terminal.feed(line.as_bytes()));
+    terminal.feed("unfinished ".repeat(30).as_bytes());
+    for (join, lines) in [(false, None), (true, None), (false, Some(20_001)), (true, Some(40_003))] {
+        let options = tau_panes::ReadOptions { lines, scrollback: true, join, ansi: false };
+        assert!(terminal.long_reading(options, 10).unwrap().text() == terminal.read_text(options), "{options:?}");
+    }
+}
+
+#[test]
 fn blocks_can_be_searched_on_another_thread() {
     let (mut history, _) = limited(30_000, usize::MAX);
     push_numbers(&mut history, 0..50_000);

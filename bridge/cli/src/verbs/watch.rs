@@ -48,7 +48,9 @@ struct ReadScreen {
 }
 
 fn read_screen(session: &mut Session, ReadScreen { target, lines, scrollback, join, ansi }: ReadScreen) -> Outcome {
-    session.show_as(&ReadText { surface_id: target.surface, lines, scrollback, join, ansi }, String::clone)
+    let text = session.call(&ReadText { surface_id: target.surface, lines, scrollback, join, ansi })?;
+    // A whole history is too long to copy again.
+    output::write((if session.json { output::json(&text) } else { text } + "\n").as_bytes())
 }
 
 #[derive(Args)]

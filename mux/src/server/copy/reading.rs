@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::value::to_raw_value;
 use tau_panes::ReadOptions;
-use tau_protocol::RpcError;
 use tau_protocol::methods::surface::ReadText;
 
 use crate::server::Server;
@@ -33,10 +31,11 @@ impl Start for ReadText {
         };
         let serial = server.next_serial();
         server.copying.readings.insert(serial, (call.clone(), Self { surface_id: Some(id), ..self }));
-        let read = move || to_raw_value(&reading.text()).map_err(|error| RpcError::internal(error.to_string()));
-        let answer = move |server: &mut Server, text| {
+        let asked = call.clone();
+        let read = move || asked.reply_line(&Ok(reading.text()));
+        let answer = move |server: &mut Server, line| {
             if let Some((call, _)) = server.copying.readings.remove(&serial) {
-                server.reply(&call, text);
+                server.reply_with(&call, |out| if out.is_empty() { *out = line } else { out.extend(line) });
             }
         };
         server.reactor.offload(read, answer).detach();
