@@ -5,39 +5,43 @@ use std::io::Write;
 use std::time::{Duration, Instant};
 
 use crate::figures::{Figures, percentile};
-use crate::peer::Peer;
-use crate::session::{SIZE, Session};
+use crate::peer::{Lines, Peer};
+use crate::session::{READY, SIZE, Session};
 use crate::viewer::Viewer;
 use crate::{Scenario, text};
 
 pub const SCENARIO: Scenario = Scenario { name: "A paste of 10 MB", size: 10_000_000, peers: &[Peer::Tmux], run };
 
-const BRACKETS: (&str, &str) = ("\x1b[200~", "\x1b[201~");
+const PASTE: Lines = ["ht send --surface surface:1 --paste -", "tmux load-buffer - ; paste-buffer -pd -t %0", ""];
+const ROUNDS: usize = 5;
 
 fn run(figures: &mut Figures, peer: Peer, bytes: usize) {
     let (session, mut viewer) = Session::start(peer, SIZE);
     let pasted = &text::log(bytes / 60).replace('\x1b', "^").replace('\n', "\r")[..bytes];
     session.write("pasted", pasted);
-    let (bracketed, terminal) = ([BRACKETS.0, pasted, BRACKETS.1].concat(), viewer.master.try_clone().unwrap());
+    let (bracketed, terminal) = (format!("\x1b[200~{pasted}\x1b[201~"), viewer.master.try_clone().unwrap());
+    let program = format!(
+        "stty raw -echo; printf '\\033[?2004h'; n=0; while printf '\\r\\nopen%s' $n; do head -c {} >/dev/null; n=$((n+1)); done\r",
+        bracketed.len()
+    );
+    viewer.press(&program, |screen| screen.contains("open0"));
     let by_terminal = || (&terminal).write_all(bracketed.as_bytes()).unwrap();
     let by_command = || {
-        let line = peer.pick(["ht send --paste -", "tmux load-buffer - ; paste-buffer -pd", ""]);
         let pasted = File::open(session.path("pasted")).unwrap();
-        assert!(session.command(line).stdin(pasted).output().unwrap().status.success());
+        assert!(session.command(peer.pick(PASTE)).stdin(pasted).output().unwrap().status.success());
     };
-    let ways: [(&str, &(dyn Fn() + Sync)); 2] = [("From the terminal", &by_terminal), ("From a command", &by_command)];
-    for (name, paste) in ways {
-        figures.once(name, percentile((0..3).map(|_| until_taken(&mut viewer, bracketed.len(), paste)), 50));
-    }
+    figures.once("From the terminal", until_taken(&mut viewer, 1, by_terminal));
+    let times = (0..ROUNDS).map(|round| until_taken(&mut viewer, 2 + round, by_command));
+    figures.once("From a command", percentile(times, 50));
+    viewer.press("\x02%", |screen| screen.matches(READY).count() == 2);
+    let ((), echoes) = viewer.typing_during(by_command);
+    figures.once("From a command: worst echo in another pane", percentile(echoes, 100));
 }
 
-fn until_taken(viewer: &mut Viewer, bytes: usize, paste: &(dyn Fn() + Sync)) -> Duration {
-    let program = format!("stty raw -echo; printf '\\033[?2004h\\033[2J%s' open ed; head -c {bytes} >/dev/null");
-    let after = "stty sane; printf '\\033[?2004l\\033[2J%s\\n' taken$?";
-    viewer.press(&format!("{program}; {after}\r"), |screen| screen.trim_start().lines().any(|row| row.trim() == "ed"));
+fn until_taken(viewer: &mut Viewer, number: usize, paste: impl FnOnce() + Send) -> Duration {
     let began = Instant::now();
     std::thread::scope(|scope| {
         scope.spawn(paste);
-        viewer.until(|screen| screen.contains("taken0")) - began
+        viewer.until(|screen| screen.contains(&format!("open{number}"))) - began
     })
 }

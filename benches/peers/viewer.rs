@@ -12,7 +12,7 @@ use tau_panes::{ReadOptions, Size, Terminal};
 
 use crate::pty;
 
-const PATIENCE: Duration = Duration::from_secs(40);
+const PATIENCE: Duration = Duration::from_secs(60);
 /// Longer than any of them goes on working after it has drawn.
 const QUIET: Duration = Duration::from_millis(100);
 /// Between keys, so that each one finds the multiplexer as a person's would.
