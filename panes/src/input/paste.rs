@@ -37,11 +37,12 @@ impl PasteWriter {
         if !self.bracketed {
             return out.extend_from_slice(bytes);
         }
-        let mut data = std::mem::take(&mut self.held);
-        data.extend_from_slice(bytes);
-        self.held = data.split_off(data.len() - partial_end(&data));
+        let joined = (!self.held.is_empty()).then(|| [&self.held, bytes].concat());
+        let data = joined.as_deref().unwrap_or(bytes);
+        let (data, held) = data.split_at(data.len() - partial_end(data));
+        self.held = held.to_vec();
         let mut from = 0;
-        for at in memchr::memmem::find_iter(&data, PASTE_END) {
+        for at in memchr::memmem::find_iter(data, PASTE_END) {
             out.extend_from_slice(&data[from..at]);
             out.extend_from_slice(VISIBLE_ESC.as_bytes());
             from = at + 1;

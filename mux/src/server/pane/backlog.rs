@@ -13,6 +13,8 @@ use crate::server::outbox::write_what_fits;
 const HEADER_BYTES: u64 = 16;
 /// One write, which is also the most that a crash can cost.
 const PIECE_BYTES: u64 = 4096;
+/// Sent input is given back this much at a time.
+const FREED_BYTES: u64 = 256 * 1024;
 
 pub struct Backlog {
     file: File,
@@ -43,12 +45,13 @@ impl Backlog {
 
     /// Writes what fits, and says whether some is left. If the program's side is gone, so is the backlog.
     pub fn flush(&mut self, pty: &OwnedFd) -> bool {
+        let before = self.unsent.start;
         let is_blocked = self.send(pty).unwrap_or(false);
-        if is_blocked {
-            let _ = platform::punch_hole(&self.file, HEADER_BYTES..self.unsent.start);
-        } else {
+        if !is_blocked {
             self.unsent = HEADER_BYTES..HEADER_BYTES;
             let _ = self.file.set_len(0);
+        } else if before / FREED_BYTES != self.unsent.start / FREED_BYTES {
+            let _ = platform::punch_hole(&self.file, HEADER_BYTES..self.unsent.start);
         }
         is_blocked
     }
