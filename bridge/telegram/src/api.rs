@@ -1,14 +1,18 @@
 //! Calls to the Bot API. The token is in every URL, so no text leaves here unless it has been redacted.
 
+#[cfg(test)]
+mod tls_tests;
+
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use rustls::crypto::CryptoProvider;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tau_protocol::config::Telegram;
 use ureq::Agent;
-use ureq::tls::TlsConfig;
+use ureq::tls::{RootCerts, TlsConfig};
 
 use crate::Token;
 use crate::update::{Update, User};
@@ -53,10 +57,12 @@ pub struct Api {
 
 impl Api {
     pub fn new(settings: &Telegram, token: Token) -> Self {
-        #[allow(deprecated, reason = "it lacks post-quantum key exchange, but the provider with that needs aws-lc")]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        Self::trusting(RootCerts::WebPki, settings, token)
+    }
+
+    fn trusting(roots: RootCerts, settings: &Telegram, token: Token) -> Self {
         let mut config = Agent::config_builder()
-            .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build())
+            .tls_config(TlsConfig::builder().root_certs(roots).unversioned_rustls_crypto_provider(ciphers()).build())
             .http_status_as_error(false)
             .max_redirects(0);
         if settings.is_on_loopback() {
@@ -106,6 +112,11 @@ impl Api {
         let body = response.body_mut().read_to_string().map_err(outage)?;
         read_answer(response.status().as_u16(), &self.redact(&body))
     }
+}
+
+#[allow(deprecated, reason = "it lacks post-quantum key exchange, but the provider with that needs aws-lc")]
+fn ciphers() -> Arc<CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
 }
 
 fn read_answer<T: DeserializeOwned>(status: u16, body: &str) -> Result<T, Failure> {

@@ -34,7 +34,8 @@ pub fn exact(text: &str) -> String {
     let is_unseen = |c: char| {
         c.is_whitespace() && !c.is_ascii()
             || matches!(c, '\u{ad}' | '\u{30a}' | '\u{333}' | '\u{33f}' | '\u{34f}' | '\u{115f}' | '\u{1160}')
-            || matches!(c, '\u{180e}' | '\u{200b}'..='\u{200d}' | '\u{2060}'..='\u{206f}' | '\u{2800}' | '\u{3164}')
+            || matches!(c, '\u{200b}'..='\u{200d}' | '\u{2060}'..='\u{206f}' | '\u{2800}' | '\u{3164}')
+            || matches!(c, '\u{17b4}' | '\u{17b5}' | '\u{180b}'..='\u{180f}' | '\u{fe00}'..='\u{fe0f}')
             || matches!(c, '\u{feff}' | '\u{ffa0}' | '\u{e0000}'..='\u{e01ef}')
     };
     let mut shown = String::new();
@@ -108,5 +109,6 @@ mod tests {
     #[test]
     fn a_command_hides_nothing() {
         assert_eq!(exact("a\r\n\x1b\u{202e}b\u{200b}\u{a0}é"), "a^M\n^[<U+202E>b<U+200B><U+00A0>é");
+        assert_eq!(exact("a\u{fe0f}\u{180b}"), "a<U+FE0F><U+180B>");
     }
 }

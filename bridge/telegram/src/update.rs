@@ -1,6 +1,7 @@
 //! The parts of the Bot API's objects that tau reads.
 
 use serde::Deserialize;
+use serde_json::Value;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -48,7 +49,15 @@ pub struct Message {
     pub chat: Chat,
     pub from: Option<User>,
     pub text: Option<String>,
+    pub entities: Vec<Entity>,
+    pub reply_markup: Value,
     pub reply_to_message: Option<Box<Message>>,
+}
+
+#[derive(Deserialize)]
+pub struct Entity {
+    #[serde(rename = "type")]
+    pub kind: String,
 }
 
 /// A `CallbackQuery`. Its `data` is whatever the sender's client says, and need not be a button's.

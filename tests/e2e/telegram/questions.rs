@@ -88,9 +88,6 @@ fn a_command_shows_whole_at_both_steps_and_only_the_second_runs_it() {
     assert_eq!(styled(&second, "pre"), shown);
     assert_eq!(buttons(&second), ["Back", "Refuse", "Run it", "Run, and allow for this session"]);
 
-    let mut altered = second.clone();
-    altered["text"] = json!(text(&second["text"]).replace("rm", "ls"));
-    assert!(api.press(&altered, "Run it").contains("not as tau wrote it"));
     api.reply(ANN, &second, "run");
     api.wait_for("A reply does not answer");
     assert_eq!(phone.pending().len(), 1);

@@ -109,3 +109,34 @@ fn the_token_has_to_be_private_and_the_approved_bots() {
     }
     assert_eq!(phone.api.count("getMe"), 1);
 }
+
+#[test]
+fn an_approval_that_was_edited_with_the_token_does_not_count() {
+    let phone = Phone::start("");
+    let api = &phone.api;
+    let asked = phone.ask_to_run("echo é\nrm -r / tmp");
+    api.press(&api.wait_for("rm -r"), "Approve…");
+    let message = api.wait_for("Run exactly this?");
+    let edited = |pointer: &str, value: Value| {
+        let mut message = message.clone();
+        *message.pointer_mut(pointer).unwrap() = value;
+        message
+    };
+    let rewritten = |old: &str, new: &str| edited("/text", json!(text(&message["text"]).replace(old, new)));
+    let run = &message["reply_markup"]["inline_keyboard"][1][0]["callback_data"];
+    for (forgery, label) in [
+        (rewritten("rm", "ls"), "Run it"),
+        (rewritten("/ tmp", "/tmp"), "Run it"),
+        (rewritten("é\n", "é "), "Run it"),
+        (rewritten("é", "ｓ"), "Run it"),
+        (rewritten("é\n", "é\n\n\n"), "Run it"),
+        (edited("/entities/0/type", json!("spoiler")), "Run it"),
+        (edited("/reply_markup/inline_keyboard/0/1/callback_data", run.clone()), "Refuse"),
+        (edited("/reply_markup/inline_keyboard/1/0/text", json!("Dismiss")), "Dismiss"),
+    ] {
+        assert!(api.press(&forgery, label).contains("not as tau wrote it"), "{forgery:#}");
+    }
+    assert_eq!(phone.pending().len(), 1);
+    api.press(&edited("/entities/0/type", json!("bot_command")), "Run it");
+    assert_eq!(asked.outcome(), "run");
+}

@@ -78,7 +78,7 @@ fn ask(question: &Question, is_confirming: bool) -> Parts {
     let line = |text: &str| show(&visible(text));
 
     add(&format!("{}{}", if is_approval || asked.is_unsafe { "⚠ " } else { "" }, line(&asked.title)), Style::Bold);
-    let asker = Vec::from_iter([&question.asker].into_iter().chain(&asked.agent_id).map(|part| visible(part)));
+    let asker = Vec::from_iter([&question.asker].into_iter().chain(&asked.agent_id).map(|part| line(part)));
     add(&draft::cut(&asker.join(" · "), 200), Style::Italic);
     asked.cwd.iter().for_each(|cwd| add(&format!("in {}", line(cwd)), Style::Plain));
     asked.reasons.iter().for_each(|reason| add(&format!("• {}", line(reason)), Style::Plain));

@@ -12,7 +12,7 @@ use tau_protocol::{RpcError, SurfaceId, now_ms};
 
 use super::card::{self, Action, Button, Card};
 use super::post::{Notice, Post, Subject};
-use super::{GONE, Mirror};
+use super::{GONE, Mirror, likeness};
 use crate::update::{Message, Press, Update, User};
 use crate::{draft, lock};
 
@@ -66,13 +66,13 @@ impl Mirror {
         }
     }
 
-    /// Whoever has the token could edit an approval to show another command over the same buttons. Telegram tidies
-    /// white space and some marks, so only printed ASCII is compared.
-    fn check_unaltered(&self, post: &Post, message: &Message) -> Heard {
-        let printed = |text: &str| String::from_iter(text.chars().filter(char::is_ascii_graphic));
-        let written = self.api.as_sent(&Card::of(post).draft.text);
+    /// For an approval. A reply involves no button, so only a press needs the keyboard to be tau's.
+    fn check_unaltered(&self, post: &Post, message: &Message, is_press: bool) -> Heard {
+        let card = Card::of(post);
+        let keyboard = self.api.as_sent(&json!(card.keyboard(&post.secret)).to_string());
+        let is_same = likeness::has_text(message, &self.api.as_sent(&card.draft.text))
+            && (!is_press || keyboard.parse().is_ok_and(|keyboard| likeness::has_keyboard(message, &keyboard)));
         let is_approval = post.question().is_some_and(|question| question.asked.is_approval());
-        let is_same = printed(message.text.as_deref().unwrap_or_default()) == printed(&written);
         if is_same || !is_approval { Ok(()) } else { Err(ALTERED.into()) }
     }
 
@@ -84,7 +84,7 @@ impl Mirror {
         let button = number.parse().ok().and_then(|number| Card::of(post).into_button(number));
         let Button { label, action } = button.ok_or(OUT_OF_DATE)?;
         if action != Action::Refuse {
-            self.check_unaltered(post, &press.message)?;
+            self.check_unaltered(post, &press.message, true)?;
         }
         match (action, post.question().cloned(), post.notice().cloned()) {
             (Action::Step(is_confirming), ..) => {
@@ -124,7 +124,7 @@ impl Mirror {
         if !card::takes_reply(&question) {
             return Err("A reply does not answer that question.".into());
         }
-        self.check_unaltered(post, original)?;
+        self.check_unaltered(post, original, false)?;
         self.answer(&question, Some(message.text.clone().ok_or("The answer has to be text.")?), from)
     }
 

@@ -3,6 +3,7 @@
 mod card;
 mod delivery;
 mod hearing;
+mod likeness;
 mod post;
 
 use std::rc::Rc;
