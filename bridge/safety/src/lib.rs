@@ -17,9 +17,18 @@ pub use verdict::{Decision, Reason, Verdict};
 
 /// Judges a line, or a whole script, that a shell would be given.
 pub fn check(line: &str, settings: &Safety) -> Verdict {
+    check_line(line, None, settings)
+}
+
+/// Like [`check`], for an agent that can then type at the command unjudged. So a shell's prompt is asked about.
+pub fn check_with_open_input(line: &str, settings: &Safety) -> Verdict {
+    check_line(line, Some(text::TYPED), settings)
+}
+
+fn check_line(line: &str, input: Option<&str>, settings: &Safety) -> Verdict {
     verdict_unread(line.len(), settings).unwrap_or_else(|| {
         let listed = settings.allow.iter().any(|entry| entry == line.trim());
-        Judge::new(settings, line.len(), "").verdict(listed, |judge| judge.line(line, None))
+        Judge::new(settings, line.len(), "").verdict(listed, |judge| judge.line(line, input))
     })
 }
 

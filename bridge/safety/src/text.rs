@@ -7,9 +7,11 @@ pub const DOWNLOADED: char = '\u{FDD1}';
 pub const FOUND: char = '\u{FDD2}';
 /// The ids that a search of the process table yields.
 pub const PROCESSES: char = '\u{FDD3}';
+/// All that is typed at the command while it runs, which nobody will judge.
+pub const TYPED: &str = "\u{FDD4}";
 
 pub fn is_unknown(c: char) -> bool {
-    (UNKNOWN..=PROCESSES).contains(&c)
+    (UNKNOWN..='\u{FDD4}').contains(&c)
 }
 
 pub fn has_unknown(text: &str) -> bool {
@@ -24,7 +26,7 @@ pub fn unknown() -> String {
 pub fn derived_from<'a>(sources: impl IntoIterator<Item = &'a str>) -> String {
     let mut derived = unknown();
     for origin in sources.into_iter().filter(|text| !text.is_ascii()).flat_map(str::chars) {
-        if is_unknown(origin) && !derived.contains(origin) {
+        if (UNKNOWN..=PROCESSES).contains(&origin) && !derived.contains(origin) {
             derived.push(origin);
         }
     }

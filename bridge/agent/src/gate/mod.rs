@@ -45,6 +45,8 @@ pub struct Request<'a> {
     pub reasons: Vec<String>,
     /// A deadline of the caller's; the shorter of this and the configured one applies.
     pub timeout: Option<Duration>,
+    /// The agent can type at the running command, and the gate will not hear of it.
+    pub has_open_input: bool,
     argv: Option<&'a [String]>,
     before_asking: Option<&'a dyn Fn()>,
     /// Whether `command` is all there is to it, so that it can be allowed for the session.
@@ -60,6 +62,7 @@ impl<'a> Request<'a> {
             cwd: None,
             reasons: Vec::new(),
             timeout: None,
+            has_open_input: false,
             argv: None,
             before_asking: None,
             rememberable: true,
@@ -189,6 +192,7 @@ fn judge(context: &Context, request: &Request, cwd: &Path, mut safety: Safety) -
     }
     let verdict = match request.argv {
         Some(argv) => tau_safety::check_argv(argv, &safety),
+        None if request.has_open_input => tau_safety::check_with_open_input(&request.command, &safety),
         None => tau_safety::check(&request.command, &safety),
     };
     reasons.extend(verdict.reasons.iter().map(ToString::to_string));

@@ -4,6 +4,7 @@
 
 mod builtins;
 mod expand;
+mod powershell;
 mod programs;
 mod shells;
 mod sql;

@@ -54,6 +54,9 @@ impl Judge<'_> {
                 None => self.apply_rules(&rules, call.arguments),
             }
             self.statements(&call)?;
+            if rules.has("powershell") {
+                self.powershell(&call)?;
+            }
         }
         if program.contains('/') {
             self.written_program(program, words, input)?;

@@ -14,6 +14,8 @@ impl Judge<'_> {
     pub fn shell_text(&mut self, code: &str, input: Input) -> Result<String> {
         if code.contains(text::DOWNLOADED) {
             self.ask(RUNS_DOWNLOAD);
+        } else if code == text::TYPED {
+            self.ask("starts a shell, and what the agent types into it would not be judged");
         } else if text::has_unknown(code) {
             self.ask("gives a shell text that cannot be known in advance");
         }

@@ -76,6 +76,8 @@ impl Judge<'_> {
                 }
             }
         }
+        let reads_file = || command.redirects.iter().any(|redirect| matches!(redirect, Redirect::Read(_)));
+        let input = input.filter(|&input| input != text::TYPED || !reads_file());
         let output = self.kind(&command.kind, read.as_deref().or(input))?;
         let Some(path) = written else { return Ok(output) };
         self.write(&path, &output)?;
