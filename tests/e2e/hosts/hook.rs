@@ -247,3 +247,34 @@ fn sessions_of_codexs_daemon_are_gated_without_a_server_while_their_pane_lives()
         }
     }
 }
+
+#[test]
+fn a_command_in_another_directory_is_bound_by_the_sessions_project() {
+    let tau = Sandbox::started();
+    tau.write("project/.tau/safety.toml", "deny = ['git push']");
+    let mut event = bash("git push");
+    (event["hook_event_name"], event["cwd"]) = ("PreToolUse".into(), tau.path("").into());
+    tau.write("event", event.to_string());
+    for line in ["cd project; ht hook codex <../event", "CLAUDE_PROJECT_DIR=$PWD/project ht hook claude <event"] {
+        is_denied(&tau.sh(&format!("export HT_SURFACE=surface:1; {line}")).json()["hookSpecificOutput"], "deny list");
+    }
+}
+
+#[test]
+fn an_interrupted_call_ends_the_turn_and_is_no_error() {
+    let tau = Sandbox::started();
+    let agent = StandIn::start(&tau, "claude", "");
+    assert_eq!(agent.tell("PreToolUse", bash("sh")), Value::Null);
+    agent.tell("PostToolUseFailure", json!({"tool_name": "Bash", "error": "Interrupted", "is_interrupt": true}));
+    assert_ne!(state(&agent.pane), "working");
+    assert_eq!(column(&tau.get("sidebar.get")["workspaces"][0]["log"], "message"), ["$ sh"]);
+}
+
+#[test]
+fn codex_is_asked_before_it_starts_a_shell_to_type_into() {
+    let tau = Sandbox::started();
+    let agent = StandIn::start(&tau, "codex", "");
+    agent.begin("PreToolUse", bash("sh"));
+    assert!(answer(&tau, "run")["reasons"].to_string().contains("what the agent types into it"));
+    assert_eq!(agent.finish(), Value::Null);
+}

@@ -72,6 +72,7 @@ fn it_serves_the_tools_that_pi_gets() {
     let wrong = client.call("ht_notify", json!({"titel": "x"}))["result"].take();
     assert!(wrong["isError"] == true && text(&wrong["content"][0]["text"]).contains("titel"), "{wrong}");
     assert_eq!(client.call("ht_plan_set", json!({}))["error"]["code"], -32602);
+    assert_eq!(client.ask("tools/list", json!({"cursor": "2"}))["error"]["code"], -32602);
 
     assert_eq!(Client::start(&tau, "ht mcp").tools(), [""; 0]);
 }

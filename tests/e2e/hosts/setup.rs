@@ -94,3 +94,14 @@ fn a_file_that_cannot_be_edited_safely_stops_everything() {
         assert_eq!((tau.read(file), tau.run("find . -type f").ok()), (content.to_owned(), before));
     }
 }
+
+#[test]
+fn hooks_that_codex_has_switched_off_are_pointed_out() {
+    let tau = Sandbox::new();
+    for (features, is_off) in
+        [("hooks = false", true), ("codex_hooks = false", true), ("hooks = true\ncodex_hooks = false", false)]
+    {
+        tau.write(".codex/config.toml", format!("[features]\n{features}\n"));
+        assert_eq!(tau.sh("ht setup codex 2>&1").ok().contains("hooks is false"), is_off, "{features}");
+    }
+}

@@ -53,6 +53,9 @@ pub struct Event {
     pub reason: Value,
     #[serde(default)]
     pub error: Value,
+    /// The call failed because the user ended the turn.
+    #[serde(default)]
+    pub is_interrupt: Value,
     #[serde(default)]
     pub context_window: Value,
 }

@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use tau_agent::gate::{self, Request};
-use tau_agent::{Cancel, Context, Host, Result, Session, anyhow};
+use tau_agent::{Agent, Cancel, Context, Host, Result, Session, anyhow};
 
 use crate::caller::Caller;
 use crate::process::Process;
@@ -55,7 +55,8 @@ fn handle(host: Host, socket: &Path, event: &Event, due: Instant) -> Option<Valu
     let caller = Caller::locate(socket, parent.as_ref(), &event.session_id)?;
     let agent = caller.agent(host, socket);
     let id = Some(event.session_id.clone());
-    agent.set_session(Session { id, file: event.transcript_path.clone(), cwd: event.cwd() });
+    let cwd = project(&agent).unwrap_or_else(|| event.cwd());
+    agent.set_session(Session { id, file: event.transcript_path.clone(), cwd });
     let context = Context::new(Arc::new(agent), Cancel::default());
 
     let status = Status::open(&context, &caller, event);
@@ -74,6 +75,14 @@ fn handle(host: Host, socket: &Path, event: &Event, due: Instant) -> Option<Valu
     }
 }
 
+/// Where the session works, and whose rules bind it. An event's own directory is the command's, which the model chooses.
+fn project(agent: &Agent) -> Option<PathBuf> {
+    match agent.host {
+        Host::Claude => agent.env.get("CLAUDE_PROJECT_DIR").map(PathBuf::from).filter(|path| path.is_absolute()),
+        _ => std::env::current_dir().ok(),
+    }
+}
+
 fn check(context: &Context, event: &Event, status: Option<&Status>, left: Duration) -> Option<Value> {
     if !event.is_shell_call() {
         return None;
@@ -85,7 +94,9 @@ fn check(context: &Context, event: &Event, status: Option<&Status>, left: Durati
     };
     let command = line.unwrap_or_else(|| event.tool_input.to_string());
     let waiting = || status.into_iter().for_each(|status| status.wait_for_user(&command));
-    let mut request = Request::line(&event.tool_name, &command).timeout(left).before_asking(&waiting);
+    let mut request = Request::line(&event.tool_name, &command).cwd(event.cwd()).timeout(left).before_asking(&waiting);
+    // Codex calls no hook for `write_stdin`.
+    request.has_open_input = context.host == Host::Codex;
     if let Some(doubt) = doubt.filter(|_| gate::is_on(context)) {
         request = request.ask_because(doubt);
     }

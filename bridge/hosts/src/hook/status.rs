@@ -95,6 +95,7 @@ impl<'a> Status<'a> {
                 self.clear(Pill::Tool);
                 self.tick(event);
             }
+            Name::PostToolUseFailure if event.is_interrupt == true => self.clear(Pill::Tool),
             Name::PostToolUseFailure => {
                 self.clear(Pill::Tool);
                 self.log("error", &format!("{}: {}", event.tool(), event.error.as_str().unwrap_or("failed")));
@@ -179,6 +180,8 @@ fn state_after(host: Host, event: &Event) -> Option<AgentState> {
     match event.name {
         // A subagent can outlast the turn that began it.
         _ if event.agent_id.is_some() => None,
+        // No `Stop` follows.
+        Name::PostToolUseFailure if event.is_interrupt == true => Some(AgentState::Idle),
         // Codex announces a session within its first turn.
         Name::SessionStart if host == Host::Claude && event.source != "compact" => Some(AgentState::Idle),
         Name::UserPromptSubmit | Name::PreToolUse | Name::PostToolUse | Name::PostToolUseFailure => {

@@ -18,19 +18,21 @@ pub fn plan(plan: &mut Plan, goal: Goal) -> Result<()> {
         let note = "Start codex and trust the new hooks when it asks. Until then its commands are NOT gated.";
         plan.notes.push(note.into());
     }
-    let mut are_hooks_off = false;
+    let mut hooks_off_by = None;
     plan.edit(folder.join("config.toml"), |text, changes| {
         // The error's own text would quote the line, which may hold a key.
         let mut config: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| {
             let before = text.as_bytes().iter().take(error.span().map_or(0, |span| span.start));
             anyhow!("line {}: {}", before.filter(|&&byte| byte == b'\n').count() + 1, error.message())
         })?;
-        are_hooks_off = config.get("features").and_then(|features| features.get("hooks")?.as_bool()) == Some(false);
+        let switch = |name| Some((name, config.get("features")?.get(name)?.as_bool()?));
+        // Codex still follows the older name, unless the newer is set.
+        hooks_off_by = switch("hooks").or_else(|| switch("codex_hooks")).filter(|(_, is_on)| !is_on);
         edit_server(&mut config, goal, changes)?;
         Ok(config.to_string())
     })?;
-    if are_hooks_off && !goal.remove {
-        plan.notes.push("features.hooks is false, so Codex's commands are NOT gated until you change that.".into());
+    if let Some((name, _)) = hooks_off_by.filter(|_| !goal.remove) {
+        plan.notes.push(format!("features.{name} is false, so Codex's commands are NOT gated until you change that."));
     }
     Ok(())
 }
