@@ -51,6 +51,7 @@ pub(crate) type Failure = &'static str;
 
 pub(crate) const NOT_FOUND: Failure = "ENOENT:there is no such image";
 pub(crate) const NOT_DIRECT: Failure = "EBADF:only direct transmission is supported";
+pub(crate) const TWO_NAMES: Failure = "EINVAL:an image has an id or a number, not both";
 pub(crate) const TOO_LARGE: Failure = "EFBIG:the image is too large";
 
 impl Command {
@@ -91,6 +92,8 @@ impl Command {
                 _ => {}
             }
         }
+        // Only direct data comes in chunks. mpv sets `m=1` on shared memory, and sends no more.
+        command.more &= matches!(command.medium, 0 | b'd');
         Some((command, payload))
     }
 

@@ -30,7 +30,7 @@ pub fn encode(event: &KeyEvent, flags: u8, out: &mut Vec<u8>) -> bool {
         }
         let is_control = matches!(code, KeyCode::Enter | KeyCode::Tab | KeyCode::Backspace);
         // These three stay as they were, so that `reset` can be typed after a program crashed.
-        let stays = is_control && modifiers.is_empty() && keypad.is_none();
+        let stays = is_control && (modifiers.is_empty() || kind == KeyKind::Release) && keypad.is_none();
         let is_old_form = matches!(code, KeyCode::Char(_) | KeyCode::Escape) && kind == KeyKind::Press;
         if stays || event.key.is_modifier() || is_old_form && !has(DISAMBIGUATE) {
             return false;

@@ -41,6 +41,8 @@ impl Terminal {
             ([], b'c') => self.hard_reset(),
             ([], b'n' | b'o') => self.caret.charsets.shift(last - b'n' + 2),
             ([slot @ b'('..=b'+'], _) => self.caret.charsets.designate(slot - b'(', last),
+            // Those with longer names are read as ASCII, like the other national sets.
+            ([slot @ b'('..=b'+', _], _) => self.caret.charsets.designate(slot - b'(', b'B'),
             ([b'#'], b'8') => self.fill_screen(Cell::new('E', StyleId::DEFAULT)),
             _ => {}
         }
@@ -60,8 +62,8 @@ impl Terminal {
         match last {
             b'@' => self.insert_cells(count),
             b'A' | b'k' => self.move_up(count),
-            b'B' | b'e' => self.move_down(count),
-            b'C' | b'a' => self.move_right(count),
+            b'B' => self.move_down(count),
+            b'C' => self.move_right(count),
             b'D' | b'j' => self.move_left(count),
             b'E' => {
                 self.move_down(count);
@@ -84,9 +86,12 @@ impl Terminal {
             b'T' if params.all().len() == 1 => self.scroll_down(count),
             b'X' => self.erase_cells(count),
             b'Z' => self.tab_backward(count),
+            b'^' => self.scroll_down(count),
+            b'a' => self.address_further(count, 0),
             b'b' => self.repeat(count),
             b'c' if first == 0 => self.report_attributes(0),
             b'd' => self.address(None, Some(count - 1)),
+            b'e' => self.address_further(0, count),
             b'g' if first == 0 => self.tab_stops[self.caret.col] = false,
             b'g' if first == 3 => self.tab_stops.fill(false),
             b'h' | b'l' => params.all().iter().for_each(|&mode| self.set_ansi_mode(mode, last == b'h')),
@@ -121,6 +126,8 @@ impl Terminal {
             (b'>', 0, b'q') if first == 0 => self.report_version(),
             (0 | b'?', b'$', b'p') => self.report_mode(first, function.marker == b'?'),
             (0, b' ', b'q') if first <= 6 => self.cursor_shape = first as u8,
+            (0, b' ', last @ (b'@' | b'A')) => self.shift_columns(self.margins.left, params.count(0), last == b'A'),
+            (0, b'\'', last @ (b'}' | b'~')) => self.shift_columns(self.caret.col, params.count(0), last == b'}'),
             (0, b'!', b'p') => self.soft_reset(),
             _ => {}
         }

@@ -96,6 +96,13 @@ impl Terminal {
         );
     }
 
+    /// HPR and VPR, which unlike CUF and CUD pass the margins unless origin mode is set.
+    #[cold]
+    pub(super) fn address_further(&mut self, cols: usize, rows: usize) {
+        let area = self.addressable();
+        self.move_to((self.caret.col + cols).min(area.right - 1), (self.caret.row + rows).min(area.bottom - 1));
+    }
+
     pub(super) fn move_home(&mut self) {
         self.address(Some(0), Some(0));
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::Terminal;
-use crate::graphics::command::{Command, Failure, NOT_DIRECT, NOT_FOUND, TOO_LARGE};
+use crate::graphics::command::{Command, Failure, NOT_DIRECT, NOT_FOUND, TOO_LARGE, TWO_NAMES};
 use crate::graphics::upload::Upload;
 use crate::graphics::{Graphics, Image, Lack, MAX_HELD_BYTES, Placement};
 use crate::row::{Mark, MarkKind};
@@ -58,6 +58,7 @@ impl Terminal {
         }
         match command.action {
             _ if command.carries_data() => self.receive_chunk(command, payload),
+            _ if command.id != 0 && command.number != 0 => self.answer_graphics(&command, Err(TWO_NAMES)),
             b'p' => {
                 let found = self.graphics.named(command.id, command.number);
                 let id = found.map_or(command.id, |serial| self.graphics.images[&serial].id);
@@ -65,7 +66,8 @@ impl Terminal {
                 self.answer_graphics(&Command { id, ..command }, outcome);
             }
             b'd' => self.delete_images(&command),
-            _ => self.answer_graphics(&command, Err("ENOTSUP:animation is not supported")),
+            b'a' | b'c' | b'f' => self.answer_graphics(&command, Err("ENOTSUP:animation is not supported")),
+            _ => self.answer_graphics(&command, Err("EINVAL:unknown action")),
         }
     }
 
@@ -85,7 +87,7 @@ impl Terminal {
         let Some(mut upload) = self.graphics.upload.take_if(|_| !chunk.more) else { return };
         let (mut command, mut outcome) = (upload.command, upload.check());
         if command.id != 0 && command.number != 0 {
-            outcome = Err("EINVAL:an image has an id or a number, not both");
+            outcome = Err(TWO_NAMES);
         } else if command.action == b'q' && !self.host.shows_images {
             // Programs that ask have something better than a box to fall back on.
             outcome = Err("ENOTSUP:the terminal shows no images");

@@ -139,8 +139,9 @@ impl Terminal {
         let changed = self.modes.private_switch(mode).is_some_and(|switch| std::mem::replace(switch, on) != on);
         let input = &mut self.modes.input;
         match (mode, on) {
-            // DECCOLM cannot change a pane's width, but programs count on its side effects.
-            (3, _) => {
+            // DECCOLM cannot change a pane's width, but programs count on its side effects. A reset is part of
+            // `tput init`, which clears nothing in xterm.
+            (3, true) => {
                 self.margins = Margins::whole(self.cols, self.rows);
                 self.clear_screen();
                 self.move_home();

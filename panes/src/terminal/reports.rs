@@ -60,6 +60,10 @@ impl Terminal {
             (5, false) => self.outbox.reply(format_args!("\x1b[0n")),
             (6, false) => self.outbox.reply(format_args!("\x1b[{row};{col}R")),
             (6, true) => self.outbox.reply(format_args!("\x1b[?{row};{col};1R")),
+            // No printer, locked function keys and a North American keyboard.
+            (15, true) => self.outbox.reply(format_args!("\x1b[?13n")),
+            (25, true) => self.outbox.reply(format_args!("\x1b[?21n")),
+            (26, true) => self.outbox.reply(format_args!("\x1b[?27;1n")),
             (996, true) => self.outbox.reply(format_args!("\x1b[?997;{}n", if self.host.dark { 1 } else { 2 })),
             _ => {}
         }
@@ -98,6 +102,7 @@ impl Terminal {
         let (cell_width, cell_height) = self.host.cell_pixels;
         match operation {
             11 => self.outbox.reply(format_args!("\x1b[1t")),
+            13 => self.outbox.reply(format_args!("\x1b[3;0;0t")),
             14 | 15 => self.outbox.reply(format_args!("\x1b[{};{height};{width}t", operation - 10)),
             16 => self.outbox.reply(format_args!("\x1b[6;{cell_height};{cell_width}t")),
             18 | 19 => self.outbox.reply(format_args!("\x1b[{};{};{}t", operation - 10, self.rows, self.cols)),
@@ -129,6 +134,11 @@ impl Terminal {
             b"r" => format!("{};{}r", self.margins.top + 1, self.margins.bottom),
             b"s" => format!("{};{}s", self.margins.left + 1, self.margins.right),
             b" q" => format!("{} q", self.cursor_shape),
+            b"\"p" => "62;1\"p".into(),
+            b"\"q" => "0\"q".into(),
+            b"t" => format!("{}t", self.rows),
+            b"*|" => format!("{}*|", self.rows),
+            b"$|" => format!("{}$|", self.cols),
             _ => return None,
         })
     }

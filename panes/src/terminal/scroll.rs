@@ -55,6 +55,20 @@ impl Terminal {
         }
     }
 
+    /// SL, SR, DECIC and DECDC: moves the region's columns, from `first` on.
+    #[cold]
+    pub(super) fn shift_columns(&mut self, first: usize, count: usize, rightwards: bool) {
+        if self.is_caret_in_region() {
+            let (cols, blank) = (first..self.margins.right, self.blank());
+            for y in self.margins.rows() {
+                match rightwards {
+                    true => self.edit_row(y).insert(cols.clone(), count, blank),
+                    false => self.edit_row(y).delete(cols.clone(), count, blank),
+                }
+            }
+        }
+    }
+
     #[inline]
     pub(super) fn is_full_width(&self) -> bool {
         self.margins.right - self.margins.left == self.cols

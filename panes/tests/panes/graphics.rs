@@ -231,3 +231,16 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_command_that_cannot_be_carried_out_is_answered_at_once() {
+    for (command, answer) in [
+        ("a=p,i=1,I=2", "i=1,I=2;EINVAL:an image has an id or a number, not both"),
+        ("a=d,d=i,i=1,I=2", "i=1,I=2;EINVAL:an image has an id or a number, not both"),
+        ("a=x,i=1", "i=1;EINVAL:unknown action"),
+        ("a=T,t=s,f=24,s=1,v=1,i=2,m=1;AAAA", "i=2;EBADF:only direct transmission is supported"),
+    ] {
+        let shown = term(4, 2).command(&format!("a=T,i=1,q=1,{PIXEL}"));
+        shown.command(command).replies(&format!("␛_G{answer}␛\\")).pictures("0");
+    }
+}
