@@ -32,7 +32,7 @@ const IMAGE_TYPES = /^image\/(png|jpeg|gif|webp|bmp|avif)$/;
 export function element(tag, className, ...children) {
   const made = document.createElement(tag);
   if (className) made.className = className;
-  made.append(...children);
+  made.append(...children.map((child) => (typeof child === "string" ? visible(child) : child)));
   return made;
 }
 
@@ -47,9 +47,12 @@ export function button(label, action) {
   return made;
 }
 
-/** Shows control characters, such as the escape that starts a terminal's sequences. @param {string} text */
+/**
+ * Shows control characters. Those that reorder text are replaced too, since they can make code read as other code.
+ * @param {string} text
+ */
 export function visible(text) {
-  return text.replace(/[^\P{Cc}\n\t\r]/gu, (control) =>
+  return text.replace(/[^\P{Cc}\n\t\r]|[\u202a-\u202e\u2066-\u2069]/gu, (control) =>
     control < " " ? String.fromCharCode(0x2400 + control.charCodeAt(0)) : "�",
   );
 }
@@ -86,7 +89,7 @@ const highlighter = new IntersectionObserver(
 function drawCode({ text, language, firstLine }, showAll) {
   const lines = text.replace(/\n$/, "").split("\n");
   const shown = showAll ? lines.slice(0, page.inlineLines) : lines;
-  const code = element("pre", "code", visible(shown.join("\n")));
+  const code = element("pre", "code", shown.join("\n"));
   code.dataset.language = language ?? "";
   const listing = element("div", "listing", code);
   if (firstLine !== null) listing.prepend(element("pre", "gutter", shown.map((_, at) => firstLine + at).join("\n")));
@@ -104,13 +107,13 @@ function drawBlock(block, showAll) {
     case "markdown":
       return Object.assign(element("div", "markdown"), { innerHTML: visible(block.html) });
     case "text":
-      return element("div", `text ${block.tone}`, visible(block.text));
+      return element("div", `text ${block.tone}`, block.text);
     case "code":
       return drawCode(block, showAll);
     case "heading":
       return element("h3", "heading", element("span", "", block.text), element("small", block.tone, block.note));
     case "collapsed":
-      return element("details", "", element("summary", "", block.title), element("div", "text", visible(block.text)));
+      return element("details", "", element("summary", "", block.title), element("div", "text", block.text));
     case "image": {
       if (!IMAGE_TYPES.test(block.mimeType)) return element("div", "text muted", `An image (${block.mimeType})`);
       const image = Object.assign(element("img", ""), { src: `data:${block.mimeType};base64,${block.data}` });

@@ -1,6 +1,6 @@
 // The dialog that shows one row in full: its tabs, its raw text, and copying.
 
-import { button, copy, copyText, drawBlocks, element, keepingFocus, served, toast } from "./blocks.js";
+import { button, copy, copyText, drawBlocks, element, keepingFocus, served, toast, visible } from "./blocks.js";
 
 /** @import { Row, Tab } from "./blocks.js" */
 
@@ -25,7 +25,7 @@ export class Inspector {
     this.tablist.role = "tablist";
     const panes = element("div", "panes", this.tablist, this.reader);
     this.dialog = element("dialog", row.shape === "divider" ? "side" : "", this.bar, panes);
-    this.dialog.ariaLabel = row.title;
+    this.dialog.ariaLabel = visible(row.title);
 
     const opener = /** @type {HTMLElement} */ (document.activeElement);
     const openerRow = opener.closest(".row");

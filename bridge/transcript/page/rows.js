@@ -33,7 +33,7 @@ class Shown {
   draw() {
     const { shape, tone, mark, title, detail = "", notes = [], timestamp, blocks, opens } = this.row;
     const head = element("button", "head", element("strong", mark ? "" : tone, title));
-    head.append(element("span", "detail", visible(detail)));
+    head.append(element("span", "detail", detail));
     if (mark) head.prepend(element("span", `mark ${tone}`, mark));
     head.append(element("span", "notes", ...notes.map(([colour, text]) => element("span", colour, text))));
     if (timestamp) head.append(element("time", "", clock.format(Date.parse(timestamp) || 0)));
@@ -78,8 +78,8 @@ function place({ row, element: section }) {
 function apply({ heading, rows, length, research: ledger }) {
   const root = document.documentElement;
   const atEnd = root.scrollHeight - window.scrollY - window.innerHeight < 80;
-  for (const [id, text] of Object.entries(heading)) byId(id).textContent = text;
-  [document.title, cwd, research] = [heading.title, heading.cwd, ledger];
+  for (const [id, text] of Object.entries(heading)) byId(id).textContent = visible(text);
+  [document.title, cwd, research] = [visible(heading.title), heading.cwd, ledger];
   byId("research").hidden = !research;
 
   const displaced = [...list.splice(length), ...rows.flatMap((row) => list[row.index] ?? [])];
@@ -161,6 +161,6 @@ if (page.update) {
   updates.addEventListener("error", () => byId("state").replaceChildren("disconnected"));
   updates.addEventListener("failure", ({ data }) => {
     updates.close();
-    byId("problems").textContent = JSON.parse(data);
+    byId("problems").textContent = visible(JSON.parse(data));
   });
 }

@@ -89,6 +89,7 @@ fn the_page_works_in_chromium_exported_and_served() {
     let mut browser = Chromium::start();
     an_export_works_by_keyboard(&mut browser);
     a_hostile_session_stays_inert(&mut browser);
+    nothing_reorders_the_text(&mut browser);
     a_served_page_follows_the_session(&mut browser);
 }
 
@@ -154,6 +155,21 @@ fn a_hostile_session_stays_inert(browser: &mut Chromium) {
     assert_eq!(browser.eval(active), json!([0, 0, 0]));
     assert_eq!(browser.eval("$('#rows').innerText.includes('<script>window.ran=1</script>')"), true);
     assert_nothing_was_requested(browser);
+}
+
+fn nothing_reorders_the_text(browser: &mut Chromium) {
+    let (mut log, bad) = (Log::new(), "a\u{202e}b\u{2066}c");
+    log.user(bad);
+    log.say(&format!("{bad} &#x202e; [{bad}](https://a.invalid/{bad})\n\n```\n{bad}\n```"));
+    log.tool(bad, json!({"path": bad}), bad, json!({}));
+    open_export(browser, &log);
+    browser.eval("$$('.activity .head').forEach((head) => head.click()); $$('.call .head')[0]?.click()");
+    browser.eval("press('Full screen')");
+    browser.keys("r");
+    let shown = browser.eval("document.title + $$('#top, #rows, dialog').map((part) => part.innerHTML)");
+    let shown = shown.as_str().unwrap();
+    assert!(shown.contains("class=\"raw\">a\u{fffd}b\u{fffd}c"), "{shown}");
+    assert!(!shown.contains(['\u{202e}', '\u{2066}']), "{shown}");
 }
 
 fn a_served_page_follows_the_session(browser: &mut Chromium) {
