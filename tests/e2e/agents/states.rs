@@ -24,6 +24,29 @@ fn any_program_that_sends_its_status_is_followed_with_events() {
 }
 
 #[test]
+fn an_agent_is_blocked_until_the_last_of_its_commands_is_answered() {
+    let tau = Sandbox::started();
+    let agent = tau.hidden_puppet();
+    let pending = || column(&tau.get("agent.ask_pending")["pending"], "request_id");
+    let ask = |arguments: &str| {
+        let before = pending().len();
+        let asking = tau.launch(&format!("ht ask {arguments} --surface {agent}"));
+        (until(pending, |ids| ids.len() > before).remove(before), asking)
+    };
+    agent.show(osc("working"));
+    let _older = ask("yesno Unrelated");
+    assert_eq!(state(&agent), "working");
+    let commands = [ask("confirm-command One --body true"), ask("confirm-command Two --body true")];
+    for (id, _) in &commands {
+        assert_eq!(state(&agent), "blocked");
+        agent.show(osc("working"));
+        assert_eq!(state(&agent), "blocked");
+        tau.ht(&format!("ask cancel {id}"));
+    }
+    assert_eq!(state(&agent), "working");
+}
+
+#[test]
 fn the_screen_alone_gives_every_state() {
     let tau = with_puppet_agents();
     let agent = tau.hidden_puppet();

@@ -104,6 +104,11 @@ impl Agent {
         self.state == Blocked && self.blocked_on == BlockedOn::Permission
     }
 
+    /// Blocked by a wait that it does not know of itself, as at the command gate.
+    pub fn is_held(&self) -> bool {
+        (self.state, self.source, self.blocked_on) == (Blocked, Source::Report, BlockedOn::Question)
+    }
+
     /// Hooks run late and out of order, so beside OSC 7501 they only add waits that the agent does not know of.
     /// And a hook that calls for attention while the input box shows is a reminder, not a dialog.
     pub fn heeds_report(&self, state: AgentState, screen: Option<AgentState>) -> bool {

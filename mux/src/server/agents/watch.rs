@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 
 use tau_protocol::SurfaceId;
 use tau_protocol::methods::agent::{AgentState, BlockedOn, Source};
-use tau_protocol::methods::question::Kind as QuestionKind;
 use tau_protocol::now_ms;
 
 use super::rules::{Kind, Picture, Reading};
@@ -92,14 +91,11 @@ impl Server {
     }
 
     pub(super) fn claim_state(&mut self, id: SurfaceId, mut agent: Agent, claim: Claim) {
-        // The gate's hook can report its wait before the agent has said that its turn began.
-        let is_gated =
-            self.questions.asked_by(id).is_some_and(|question| question.asked.kind == QuestionKind::ConfirmCommand);
-        let still_waits = is_gated && claim.state == AgentState::Working;
         let watch = self.agents.watches.entry(id).or_default();
         (watch.claimed, watch.doubted, watch.next_look) = (Instant::now(), None, None);
         agent.accept(claim, now_ms());
-        if still_waits {
+        // The agent's word that its turn began can come after its command's question.
+        if agent.state == AgentState::Working && self.questions.gates(id) {
             let (source, state, blocked_on) = (Source::Report, AgentState::Blocked, BlockedOn::Question);
             agent.accept(Claim { source, state, blocked_on, message: None }, now_ms());
         }
@@ -108,14 +104,9 @@ impl Server {
     }
 
     /// Call when a command's question comes or goes: the pane's agent is blocked for as long as it waits.
-    pub fn follow_gate(&mut self, id: SurfaceId, is_waiting: bool) {
-        let is_behind = |agent: &Agent| match agent.state {
-            AgentState::Working => is_waiting,
-            AgentState::Blocked => {
-                !is_waiting && (agent.source, agent.blocked_on) == (Source::Report, BlockedOn::Question)
-            }
-            _ => false,
-        };
+    pub fn follow_gate(&mut self, id: SurfaceId) {
+        let is_gated = self.questions.gates(id);
+        let is_behind = |agent: &Agent| if is_gated { agent.state == AgentState::Working } else { agent.is_held() };
         if self.agent_state(id).is_some()
             && let Some(agent) = self.agent_named(id, None).filter(is_behind)
         {

@@ -70,6 +70,11 @@ impl Questions {
     pub fn asked_by(&self, surface: SurfaceId) -> Option<&Question> {
         self.waiting().find(|question| question.asked.surface_id == Some(surface))
     }
+
+    /// Whether any command of this pane waits to be approved.
+    pub fn gates(&self, surface: SurfaceId) -> bool {
+        self.waiting().any(|question| gated_surface(question) == Some(surface))
+    }
 }
 
 /// The pane whose command waits on this question.
@@ -177,7 +182,7 @@ impl Server {
         self.announce_question(&question);
         let gated = gated_surface(&question);
         self.queue(question, asker);
-        gated.inspect(|&id| self.follow_gate(id, true));
+        gated.inspect(|&id| self.follow_gate(id));
         Ok(request_id)
     }
 
@@ -209,7 +214,7 @@ impl Server {
             resolution: resolution.clone(),
         });
         self.retire_dialogs(&resolution);
-        gated_surface(&open.question).inspect(|&id| self.follow_gate(id, false));
+        gated_surface(&open.question).inspect(|&id| self.follow_gate(id));
         self.chrome_changed();
         match open.asker {
             Asker::Caller(call) => self.reply(&call, Ok(resolution)),
