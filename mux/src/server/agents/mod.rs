@@ -5,11 +5,13 @@
 
 mod badges;
 mod calls;
+mod claims;
 mod guard;
 mod methods;
 mod prompt;
 mod rules;
 mod state;
+mod status_report;
 #[cfg(test)]
 mod tests;
 mod watch;
