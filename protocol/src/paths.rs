@@ -62,10 +62,17 @@ pub fn state_root() -> PathBuf {
 
 /// A path from a file, in which `~` is the home directory as it is in a shell.
 pub fn expand_home(path: &str) -> PathBuf {
-    match (Path::new(path).strip_prefix("~"), env::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest),
+    // Cut as text, since a program's argument must keep its trailing slash.
+    match (path.strip_prefix('~'), env::home_dir()) {
+        (Some(rest), Some(home)) if rest.is_empty() || rest.starts_with('/') => home.join(rest.trim_start_matches('/')),
         _ => path.into(),
     }
+}
+
+/// pi's own folder, as this process's environment has it.
+pub fn pi_dir() -> PathBuf {
+    let named = env::var("PI_CODING_AGENT_DIR").ok().filter(|path| !path.is_empty());
+    expand_home(named.as_deref().unwrap_or("~/.pi/agent"))
 }
 
 fn inherited_socket() -> Option<PathBuf> {

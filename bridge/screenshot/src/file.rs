@@ -3,9 +3,9 @@
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
-use tau_protocol::RpcError;
+use tau_protocol::paths::expand_home;
+use tau_protocol::{RpcError, now_ms};
 use tau_service::Result;
 use tempfile::NamedTempFile;
 
@@ -24,8 +24,7 @@ pub fn destination(output: Option<&str>, cwd: Option<&Path>) -> Result<Destinati
     let Some(output) = output.filter(|output| !output.is_empty()) else {
         return Ok(Destination::Folder(std::env::temp_dir()));
     };
-    let at_home = output.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-    let path = at_home.unwrap_or_else(|| cwd.unwrap_or(Path::new("")).join(output));
+    let path = cwd.unwrap_or(Path::new("")).join(expand_home(output));
     if path.is_relative() {
         return Err(cannot_write(&path, "the caller's directory is unknown, so the path must be absolute"));
     }
@@ -78,7 +77,7 @@ impl Destination {
             Self::File(path) => return Ok(draft.persist(path).map(|_| path.clone())?),
             Self::Folder(folder) => folder,
         };
-        let mut time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
+        let mut time = now_ms();
         loop {
             let path = folder.join(format!("ht-screenshot-{subject}-{time}.png"));
             match draft.persist_noclobber(&path) {

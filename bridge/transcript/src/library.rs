@@ -32,8 +32,7 @@ fn variable(name: &str) -> Option<PathBuf> {
 
 impl Library {
     fn agent_dir(&self) -> PathBuf {
-        let named = self.agent_dir.clone().or_else(|| variable("PI_CODING_AGENT_DIR"));
-        named.unwrap_or_else(|| expand_home("~/.pi/agent"))
+        self.agent_dir.clone().unwrap_or_else(tau_protocol::paths::pi_dir)
     }
 
     pub fn catalog(&self) -> Catalog {

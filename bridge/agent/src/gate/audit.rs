@@ -4,7 +4,6 @@ use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
-use std::time::SystemTime;
 
 use serde_json::{Value, json};
 use tau_protocol::paths::private_directory;
@@ -17,7 +16,7 @@ const MAX_BYTES: u64 = 16 << 20;
 
 pub fn record(context: &Context, request: &Request, cwd: &str, outcome: Result<Pass, Cause>) {
     let entry = json!({
-        "time": SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64,
+        "time": tau_protocol::now_ms(),
         "agent": context.id(),
         "session": context.session().id,
         "tool": request.tool,

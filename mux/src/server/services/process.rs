@@ -79,10 +79,6 @@ fn open_log(path: &Path) -> io::Result<File> {
     File::options().append(true).create(true).mode(0o600).open(path)
 }
 
-fn with_home(word: &str) -> PathBuf {
-    word.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest))).unwrap_or_else(|| word.into())
-}
-
 /// Runs in the child, between `fork` and `exec`.
 fn prepare(socket: RawFd, file_limit: Option<u64>) -> io::Result<()> {
     rustix::process::setsid()?;
@@ -103,7 +99,7 @@ impl Server {
     /// Returns the process and our end of its connection.
     pub(super) fn spawn_process(&self, name: &str, plugin: Option<&Plugin>) -> Result<(Process, OwnedFd)> {
         let argv: Vec<PathBuf> = match plugin {
-            Some(plugin) => plugin.command.iter().map(|word| with_home(word)).collect(),
+            Some(plugin) => plugin.command.iter().map(|word| paths::expand_home(word)).collect(),
             None => vec![self.ht_path().into(), "service".into(), name.into()],
         };
         let (program, arguments) = argv.split_first().context("it has no command")?;
