@@ -1,13 +1,13 @@
 //! The three processes of tau: the keeper, the server and the attach client.
 
 mod attach;
-pub mod chrome;
+mod chrome;
 mod cli;
 mod descriptors;
 pub mod draw;
 mod keeper;
 mod launch;
-pub mod layout;
+mod layout;
 mod log;
 pub mod outer;
 mod path_watch;

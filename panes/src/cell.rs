@@ -24,8 +24,6 @@ bitflags::bitflags! {
         const SPACER = 1 << 1;
         /// The last column, left empty because a wide glyph did not fit. It has no text.
         const WRAP_SPACER = 1 << 2;
-        /// Free for the owner of a copied cell. The terminal never sets it.
-        const PROTECTED = 1 << 3;
         /// The glyph is the index of a grapheme cluster, not a character.
         const CLUSTER = 1 << 4;
     }

@@ -15,5 +15,5 @@ mod tests;
 pub mod text;
 
 pub use label::{Badge, KeyHint, Mark};
-pub use regions::{Regions, SIDEBAR_WIDTH, SidebarMode};
+pub use regions::{Regions, SidebarMode};
 pub use style::Tone;

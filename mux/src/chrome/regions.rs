@@ -5,7 +5,6 @@ use tau_panes::Size;
 
 use super::canvas::{skip, skip_rows};
 
-pub const SIDEBAR_WIDTH: u16 = 26;
 /// What the sidebar must leave for the panes to appear unasked: 80 columns and a little, so 110 in all by default.
 const ROOMY_PANE_COLS: u16 = 84;
 /// What the sidebar leaves for the panes even when it is asked for.

@@ -85,11 +85,6 @@ impl Pi {
         self.call("pi.appendEntry", json!([custom_type, data])).map(drop)
     }
 
-    /// Sends a prompt as the user: now, or after the current run.
-    pub fn send_user_message(&self, text: &str) -> Result<()> {
-        self.call("pi.sendUserMessage", json!([text, {"deliverAs": "followUp"}])).map(drop)
-    }
-
     /// Adds a displayed message that the model sees, without starting a turn.
     pub fn send_message(&self, custom_type: &str, content: &str, details: impl Serialize) -> Result<()> {
         self.message(custom_type, content, json!(details), json!({"triggerTurn": false}))

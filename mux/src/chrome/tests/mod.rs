@@ -17,9 +17,10 @@ use super::bar::{self, Bar, Mode, Tab};
 use super::borders::{self, Borders, PaneTitle};
 use super::dialog::{Drawn, Item, KeyGroup, KeyHelp, Picker};
 use super::sidebar::{self, Card, Row, Sidebar};
-use super::{Badge, KeyHint, Mark, Regions, SIDEBAR_WIDTH, SidebarMode, Tone};
+use super::{Badge, KeyHint, Mark, Regions, SidebarMode, Tone};
 use crate::layout::Tree;
 
+const SIDEBAR_WIDTH: u16 = 26;
 const NORMAL: Size = Size::new(80, 24);
 const TINY: Size = Size::new(9, 3);
 const WORKSPACES: [(&str, Mark); 3] = [("api", Mark::None), ("web", Mark::Activity), ("release notes", Mark::Bell)];
