@@ -1,4 +1,11 @@
 //! The three processes of tau: the keeper, the server and the attach client.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | `cli`, `launch` | The `tau` command, and starting a keeper |
+//! | `keeper`, `server`, `attach` | A process each |
+//! | `layout`, `chrome`, `draw`, `outer` | What the server computes, with no I/O: tiles, all that is not a pane, frames, the user's terminal |
+//! | `platform` | All that differs by system |
 
 mod attach;
 mod chrome;

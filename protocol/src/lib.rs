@@ -1,4 +1,6 @@
 //! What goes over tau's socket: ids, methods, events and errors, their encoding, and a blocking client.
+//!
+//! It also holds what the server and its clients must read alike: the configuration, layout files, trust and paths.
 
 pub mod client;
 pub mod config;

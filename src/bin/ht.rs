@@ -1,3 +1,5 @@
+//! `ht`, which is all in `tau-cli`.
+
 fn main() -> std::process::ExitCode {
     tau_cli::main()
 }

@@ -1,3 +1,5 @@
+//! `tau`, which is all in `tau-mux`.
+
 fn main() -> std::process::ExitCode {
     tau_mux::main()
 }

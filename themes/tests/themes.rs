@@ -1,3 +1,5 @@
+//! The built-in themes, reducing their colours, and reading theme files.
+
 use tau_themes::{Depth, Paint, Theme, contrast, to_16, to_256};
 
 fn paints(t: &Theme) -> [Paint; 14] {

@@ -1,3 +1,5 @@
+//! What is learnt of a terminal, and what it is sent.
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use regex::Regex;

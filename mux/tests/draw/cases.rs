@@ -1,3 +1,5 @@
+//! What particular changes cost, and how they look.
+
 use ratatui::buffer::Buffer;
 use regex::Regex;
 

@@ -1,3 +1,5 @@
+//! Any run of frames leaves the intended picture.
+
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;

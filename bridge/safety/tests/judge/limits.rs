@@ -1,3 +1,5 @@
+//! Commands that are too long, too deep or that multiply.
+
 use std::thread;
 
 use tau_safety::{MAX_BYTES, Safety, check};

@@ -1,3 +1,5 @@
+//! The mode, and the allow and deny lists.
+
 use tau_safety::Decision::{Ask, Deny, Harmless};
 use tau_safety::{Mode, Safety, check, check_argv};
 

@@ -1,3 +1,5 @@
+//! Shapes meet their neighbours, and differ from each other.
+
 use super::*;
 
 const SCALES: [f64; 6] = [0.5, 0.7, 1.0, 1.5, 2.0, 4.0];

@@ -1,3 +1,5 @@
+//! Following a session as it grows and streams.
+
 use tau_transcript::Transcript;
 use tau_transcript::live::{State, Update};
 use tau_transcript::pane::Effect;

@@ -1,3 +1,5 @@
+//! The transcript, from a session file to the pane and the page.
+
 mod chromium;
 mod following;
 mod messages;

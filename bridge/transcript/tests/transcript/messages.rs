@@ -1,3 +1,5 @@
+//! How prompts and replies are projected.
+
 use tau_transcript::Transcript;
 
 use crate::support::*;

@@ -1,3 +1,5 @@
+//! The exported page and its server.
+
 use std::io::{Read, Write};
 use std::net::TcpStream;
 

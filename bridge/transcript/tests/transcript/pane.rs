@@ -1,3 +1,5 @@
+//! The viewer in a terminal.
+
 use ratatui::style::Color;
 
 use crate::support::*;

@@ -1,3 +1,5 @@
+//! Reading session files, whole or damaged.
+
 use std::io::Write;
 
 use tau_transcript::session::{Change, Session};

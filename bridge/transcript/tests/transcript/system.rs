@@ -1,3 +1,5 @@
+//! How changes to the system prompt and the tools are projected.
+
 use crate::support::*;
 
 pub fn context(files: &[(&str, &str)]) -> String {

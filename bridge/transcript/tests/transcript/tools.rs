@@ -1,3 +1,5 @@
+//! How tool calls and their results are projected.
+
 use crate::support::*;
 
 #[test]
