@@ -10,8 +10,9 @@ fn the_command_tree_is_consistent() {
 }
 
 #[test]
-fn every_example_parses_as_its_verb() {
+fn every_verb_has_examples_that_parse() {
     for verb in GROUPS.iter().flat_map(|group| group.verbs) {
+        assert!(!verb.examples.is_empty(), "{} has no example", verb.name);
         for example in verb.examples {
             let matches = command_tree().try_get_matches_from(shlex::split(example).unwrap());
             assert_eq!(matches.unwrap_or_else(|error| panic!("{example}: {error}")).subcommand_name(), Some(verb.name));

@@ -16,7 +16,8 @@ pub const GROUP: Group = Group {
             "ht attach-surface --surface surface:4 --float --focus",
             "ht attach-surface --surface surface:4 --split down --beside surface:1",
         ]),
-        verb!("background-surface", background, "Send a pane to the background"),
+        verb!("background-surface", background, "Send a pane to the background")
+            .examples(&["ht background-surface --surface surface:2"]),
         verb!("move-surface", move_surface, "Move a surface to another workspace and print that one's id")
             .examples(&["ht move-surface --workspace ws:2"]),
         verb!("set-float", set_float, "Move, hide or show a floating pane").examples(&["ht set-float --x 0 --y 0"]),

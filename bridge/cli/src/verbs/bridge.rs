@@ -14,7 +14,7 @@ pub const GROUP: Group = Group {
     title: "Agent integration",
     verbs: &[
         hosts::SETUP,
-        verb!("bridge", bridge, "Serve pi's extension; the extension does this"),
+        verb!("bridge", bridge, "Serve pi's extension; the extension does this").examples(&["ht bridge --extension"]),
         hosts::MCP,
         hosts::HOOK,
     ],

@@ -19,7 +19,8 @@ pub const GROUP: Group = Group {
     verbs: &[
         verb!("screenshot", screenshot, "Draw a surface or the whole screen as a PNG")
             .examples(&["ht screenshot -o pane.png", "ht screenshot window --scale 2"]),
-        verb!("read-cells", read_cells, "Print a surface or the whole screen as styled cells, in JSON"),
+        verb!("read-cells", read_cells, "Print a surface or the whole screen as styled cells, in JSON")
+            .examples(&["ht read-cells --surface surface:2"]),
         verb!("follow", follow, "Print a surface's output as it comes, until its program ends")
             .examples(&["ht follow --surface surface:2"]),
     ],

@@ -18,8 +18,10 @@ pub const SETUP: Verb = verb!("setup", setup, "Install, update or remove an agen
     "ht setup pi",
     "ht setup codex --remove",
 ]);
-pub const MCP: Verb = verb!("mcp", mcp, "Serve the agent tools over MCP; Claude Code and Codex do this");
-pub const HOOK: Verb = verb!("hook", hook, "Handle a hook's event from standard input; Claude Code and Codex do this");
+pub const MCP: Verb =
+    verb!("mcp", mcp, "Serve the agent tools over MCP; Claude Code and Codex do this").examples(&["ht mcp"]);
+pub const HOOK: Verb = verb!("hook", hook, "Handle a hook's event from standard input; Claude Code and Codex do this")
+    .examples(&["ht hook claude --deadline 540"]);
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Agent {

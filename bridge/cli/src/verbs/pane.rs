@@ -12,8 +12,10 @@ use crate::verb::{Group, verb};
 pub const GROUP: Group = Group {
     title: "Panes",
     verbs: &[
-        verb!("list-surfaces", list_surfaces, "List the surfaces of all workspaces"),
-        verb!("list-panes", list_panes, "List a workspace's panes with their places"),
+        verb!("list-surfaces", list_surfaces, "List the surfaces of all workspaces")
+            .examples(&["ht list-surfaces --json"]),
+        verb!("list-panes", list_panes, "List a workspace's panes with their places")
+            .examples(&["ht list-panes --workspace ws:2"]),
         verb!("new-split", split, "Open a shell beside a pane and print its id")
             .examples(&["ht new-split down --ratio 0.3"]),
         verb!("spawn", spawn, "Start a program in a new surface and print its id").examples(&[
@@ -23,7 +25,8 @@ pub const GROUP: Group = Group {
         ]),
         verb!("focus-surface", focus, "Focus a surface").examples(&["ht focus-surface --surface surface:2"]),
         verb!("rename-surface", rename, "Give a surface a title").examples(&["ht rename-surface tests"]),
-        verb!("zoom", zoom, "Let a pane fill its workspace, or put it back"),
+        verb!("zoom", zoom, "Let a pane fill its workspace, or put it back")
+            .examples(&["ht zoom", "ht zoom --surface surface:2 --off"]),
         verb!("swap", swap, "Exchange the places of two panes").examples(&["ht swap --surface surface:1 surface:2"]),
         verb!("resize-split", resize_split, "Move a pane's border").examples(&["ht resize-split left 10"]),
         verb!("resize", resize, "Size a float or a background surface")

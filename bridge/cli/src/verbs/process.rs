@@ -13,14 +13,17 @@ use crate::verb::{Group, verb};
 pub const GROUP: Group = Group {
     title: "Processes",
     verbs: &[
-        verb!("metadata", metadata, "Sum up a pane's processes, ports and repository"),
-        verb!("cwd", cwd, "Print a pane's directory"),
-        verb!("ps", ps, "List a pane's processes"),
-        verb!("ports", ports, "List the ports that a pane listens on"),
-        verb!("git", git, "Show the state of a pane's repository"),
+        verb!("metadata", metadata, "Sum up a pane's processes, ports and repository")
+            .examples(&["ht metadata --surface surface:2 --json"]),
+        verb!("cwd", cwd, "Print a pane's directory").examples(&["ht cwd --surface surface:2"]),
+        verb!("ps", ps, "List a pane's processes").examples(&["ht ps --surface surface:2"]),
+        verb!("ports", ports, "List the ports that a pane listens on").examples(&["ht ports --surface surface:2"]),
+        verb!("git", git, "Show the state of a pane's repository").examples(&["ht git --surface surface:2"]),
         verb!("open", open, "Open a pane's port in the browser").examples(&["ht open", "ht open 3000"]),
         verb!("kill", kill, "Signal what listens on a port in a pane").examples(&["ht kill 3000 --signal INT"]),
-        verb!("wait-ready", wait_ready, "Wait for a new pane's shell, and print its metadata").aliases(&["wait_ready"]),
+        verb!("wait-ready", wait_ready, "Wait for a new pane's shell, and print its metadata")
+            .examples(&["ht wait-ready --surface surface:2 --timeout-ms 5000"])
+            .aliases(&["wait_ready"]),
         verb!("run-script", run_script, "Run a command line in a new pane")
             .examples(&["ht run-script --cwd web --command 'npm run dev'"]),
     ],

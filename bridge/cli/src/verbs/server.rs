@@ -20,14 +20,14 @@ use crate::verb::{Group, verb};
 pub const GROUP: Group = Group {
     title: "The server",
     verbs: &[
-        verb!("ping", ping, "Check that the server answers"),
-        verb!("version", version, "Print the server's release"),
-        verb!("identify", identify, "Say where ht runs and what has the focus"),
-        verb!("capabilities", capabilities, "List the server's methods"),
-        verb!("health", health, "Report on each part of the server"),
-        verb!("doctor", doctor, "Show how ht reaches the server, or why it cannot"),
+        verb!("ping", ping, "Check that the server answers").examples(&["ht ping", "ht -L work ping --verbose"]),
+        verb!("version", version, "Print the server's release").examples(&["ht version"]),
+        verb!("identify", identify, "Say where ht runs and what has the focus").examples(&["ht identify --json"]),
+        verb!("capabilities", capabilities, "List the server's methods").examples(&["ht capabilities"]),
+        verb!("health", health, "Report on each part of the server").examples(&["ht health"]),
+        verb!("doctor", doctor, "Show how ht reaches the server, or why it cannot").examples(&["ht doctor"]),
         verb!("logs", logs, "Print the server's log").examples(&["ht logs --tail"]),
-        verb!("shutdown", shutdown, "End every pane and the server"),
+        verb!("shutdown", shutdown, "End every pane and the server").examples(&["ht -L work shutdown"]),
     ],
 };
 

@@ -16,7 +16,7 @@ pub const GROUP: Group = Group {
     verbs: &[
         verb!("services", services, "List the built-in services and the plugins")
             .examples(&["ht services", "ht services restart screenshot"]),
-        verb!("service", service, "Run a built-in service; the server does this"),
+        verb!("service", service, "Run a built-in service; the server does this").examples(&["ht service screenshot"]),
     ],
 };
 

@@ -18,10 +18,10 @@ pub const GROUP: Group = Group {
         verb!("sidebar", show, "Print all that the sidebar shows").examples(&["ht sidebar --json"]),
         verb!("set-status", set_status, "Show a pill")
             .examples(&["ht set-status build passing --icon check --color green", "ht set-status cpu_pct_warn 93"]),
-        verb!("clear-status", clear_status, "Remove a pill"),
+        verb!("clear-status", clear_status, "Remove a pill").examples(&["ht clear-status build"]),
         verb!("set-progress", set_progress, "Set the workspace's progress bar")
             .examples(&["ht set-progress 0.4 --label tests"]),
-        verb!("clear-progress", clear_progress, "Remove the progress bar"),
+        verb!("clear-progress", clear_progress, "Remove the progress bar").examples(&["ht clear-progress"]),
         verb!("log", log, "Add a line to the activity log").examples(&["ht log 'deploy failed' --level error"]),
         verb!("plan", plan::run, "List, publish and update plans").examples(&[
             r#"ht plan set --json '[{"id":"a","title":"Read the code","state":"active"},{"id":"b"}]'"#,
@@ -31,9 +31,12 @@ pub const GROUP: Group = Group {
             .examples(&[r#"ht widget set ci '{"title":"CI","rows":[{"title":"lint","state":"done"}]}'"#]),
         verb!("notify", notify, "Give a toast, an unread mark and a desktop notification")
             .examples(&["ht notify Build 'all 412 tests pass'"]),
-        verb!("list-notifications", list_notifications, "List the notifications"),
-        verb!("dismiss-notification", dismiss_notification, "Remove one notification"),
-        verb!("clear-notifications", clear_notifications, "Remove every notification"),
+        verb!("list-notifications", list_notifications, "List the notifications")
+            .examples(&["ht list-notifications --json"]),
+        verb!("dismiss-notification", dismiss_notification, "Remove one notification")
+            .examples(&["ht dismiss-notification notif:3"]),
+        verb!("clear-notifications", clear_notifications, "Remove every notification")
+            .examples(&["ht clear-notifications"]),
     ],
 };
 

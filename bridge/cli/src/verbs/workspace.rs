@@ -13,15 +13,15 @@ use crate::verb::{Group, verb};
 pub const GROUP: Group = Group {
     title: "Workspaces",
     verbs: &[
-        verb!("tree", tree, "Show every workspace with its surfaces"),
-        verb!("list-workspaces", list, "List the workspaces"),
-        verb!("current-workspace", current, "Describe the active workspace"),
+        verb!("tree", tree, "Show every workspace with its surfaces").examples(&["ht tree"]),
+        verb!("list-workspaces", list, "List the workspaces").examples(&["ht list-workspaces --json"]),
+        verb!("current-workspace", current, "Describe the active workspace").examples(&["ht current-workspace"]),
         verb!("new-workspace", create, "Open a workspace and print its id")
             .examples(&["ht new-workspace --name api --cwd services/api"]),
         verb!("select-workspace", select, "Make a workspace the active one")
             .examples(&["ht select-workspace --workspace ws:2"]),
-        verb!("next-workspace", next, "Select the next workspace"),
-        verb!("previous-workspace", previous, "Select the previous workspace"),
+        verb!("next-workspace", next, "Select the next workspace").examples(&["ht next-workspace"]),
+        verb!("previous-workspace", previous, "Select the previous workspace").examples(&["ht previous-workspace"]),
         verb!("rename-workspace", rename, "Name a workspace").examples(&["ht rename-workspace review"]),
         verb!("close-workspace", close, "Close a workspace and end its programs")
             .examples(&["ht close-workspace --workspace ws:2"]),

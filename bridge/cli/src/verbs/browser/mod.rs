@@ -24,7 +24,7 @@ pub const GROUP: Group = Group {
             "ht browser browser:2 click @e4",
             "ht browser wait --text Welcome",
         ]),
-        verb!("list-browsers", list, "List the browser panes"),
+        verb!("list-browsers", list, "List the browser panes").examples(&["ht list-browsers"]),
     ],
 };
 
