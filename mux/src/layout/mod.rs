@@ -8,8 +8,8 @@ mod preset;
 mod tests;
 mod tree;
 
-pub use arrangement::{Arrangement, Fraction, MIN_COLS, MIN_ROWS, Tile};
+pub use arrangement::{Arrangement, Fraction, Tile};
 pub use border::Border;
 pub use float::{Float, Framed};
 pub use tau_protocol::Preset;
-pub use tree::{Axis, MAX_DEPTH, NoRoom, Tree};
+pub use tree::{Axis, NoRoom, Tree};

@@ -6,6 +6,8 @@ use ratatui::layout::{Position, Rect};
 use tau_protocol::Direction::{self, Down, Left, Right, Up};
 use tau_protocol::SurfaceId;
 
+use super::arrangement::{MIN_COLS, MIN_ROWS};
+use super::tree::MAX_DEPTH;
 use super::*;
 
 const AREA: Rect = Rect::new(0, 0, 80, 23);
