@@ -51,11 +51,6 @@ pub fn write(message: std::fmt::Arguments) {
     }
 }
 
-/// Writes a small file for the owner only.
-pub fn private_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    File::options().write(true).create(true).truncate(true).mode(0o600).open(path)?.write_all(bytes)
-}
-
 fn append(path: &Path, line: &str) -> io::Result<()> {
     match fs::metadata(path) {
         Ok(file) if file.len() > MAX_BYTES => fs::rename(path, path.with_extension("log.old"))?,

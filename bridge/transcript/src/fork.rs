@@ -2,11 +2,11 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use serde_json::{Value, json};
+use tau_protocol::files;
 
 use crate::library::random_hex;
 use crate::session::{Record, Session};
@@ -27,18 +27,14 @@ impl Fork<'_> {
     pub fn write(self, folder: &Path) -> io::Result<PathBuf> {
         let now = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
         let path = std::path::absolute(folder)?.join(format!("{}_{}.jsonl", now.replace([':', '.'], "-"), self.id));
-        // Under another name until it is whole, since pi lists every .jsonl.
-        let partial = path.with_extension("partial");
-        let written = fs::create_dir_all(folder).and_then(|()| self.write_lines(&partial, &now));
-        written.and_then(|()| fs::rename(&partial, &path)).map_err(|error| {
-            let _ = fs::remove_file(&partial);
-            io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display()))
-        })?;
+        let written =
+            fs::create_dir_all(folder).and_then(|()| files::replace(&path, 0o600, |file| self.write_lines(file, &now)));
+        written.map_err(|error| io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display())))?;
         Ok(path)
     }
 
-    fn write_lines(self, path: &Path, now: &str) -> io::Result<()> {
-        let mut file = BufWriter::new(File::options().write(true).create_new(true).mode(0o600).open(path)?);
+    fn write_lines(self, file: &File, now: &str) -> io::Result<()> {
+        let mut file = BufWriter::new(file);
         let header = json!({
             "type": "session",
             "version": self.parent.header().version.unwrap_or(1),

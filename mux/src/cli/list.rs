@@ -1,6 +1,7 @@
 //! `tau list`: the user's servers, found by the note that each leaves in its state directory.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
@@ -11,7 +12,7 @@ use anyhow::Result;
 use serde::Serialize;
 use tau_protocol::methods::system::{ServerStatus, Status};
 use tau_protocol::paths::private_directory;
-use tau_protocol::{Client, ClientError, paths};
+use tau_protocol::{Client, ClientError, files, paths};
 
 use super::say;
 use crate::chrome::text::visible;
@@ -33,7 +34,8 @@ struct Listed {
 pub fn enlist(socket: &Path) {
     let folder = paths::state_dir(socket);
     if !folder.join(NOTE).exists() {
-        let write = |()| crate::log::private_file(&folder.join(NOTE), socket.as_os_str().as_bytes());
+        let write =
+            |()| files::replace(&folder.join(NOTE), 0o600, |mut file| file.write_all(socket.as_os_str().as_bytes()));
         let _ = private_directory(&folder).and_then(write);
     }
 }

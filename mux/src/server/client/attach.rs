@@ -31,7 +31,7 @@ fn cell_of(width: u16, height: u16) -> Option<(u16, u16)> {
 /// True once for each user.
 fn is_first_start() -> bool {
     let mark = tau_protocol::paths::state_root().join(".greeted");
-    !mark.exists() && crate::log::private_file(&mark, b"").is_ok()
+    !mark.exists() && tau_protocol::files::replace(&mark, 0o600, |_| Ok(())).is_ok()
 }
 
 impl Answer for Attach {
