@@ -69,8 +69,7 @@ impl Fork<'_> {
 
 /// A UUID of version 7, as those of pi's sessions are.
 pub fn new_id() -> io::Result<String> {
-    let (time, random) = (format!("{:012x}", tau_protocol::now_ms()), random_hex()?);
-    Ok(format!("{}-{}-7{}-8{}-{}", &time[..8], &time[8..], &random[..3], &random[3..6], &random[6..18]))
+    Ok(uuid::Uuid::now_v7().to_string())
 }
 
 /// Whether it is an answer with which the agent was done.
