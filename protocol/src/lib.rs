@@ -3,6 +3,7 @@
 //! It also holds what the server and its clients must read alike: the configuration, layout files, trust and paths.
 
 pub mod client;
+mod clock;
 pub mod config;
 mod error;
 mod event;
@@ -23,6 +24,7 @@ pub mod trust;
 pub mod wire;
 
 pub use client::{Client, ClientError};
+pub use clock::{now_ms, utc_offset};
 pub use error::{ErrorCode, RpcError};
 pub use event::{Event, EventKind};
 pub use geometry::{Axis, Direction, LayoutNode, Placement, Preset, Rect, Size};
@@ -33,18 +35,3 @@ pub use paths::{config_dir, socket_path, state_dir};
 
 /// The release of tau that this crate belongs to.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
-
-/// Now, as times go over the socket: in milliseconds since 1970.
-pub fn now_ms() -> u64 {
-    std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64
-}
-
-/// The seconds by which local time is ahead of UTC, at a moment in seconds since 1970.
-pub fn utc_offset(moment: i64) -> i64 {
-    // SAFETY: all zeroes is a valid `tm`, and both pointers are to locals.
-    unsafe {
-        let mut local: libc::tm = std::mem::zeroed();
-        libc::localtime_r(&(moment as _), &mut local);
-        local.tm_gmtoff as _
-    }
-}
