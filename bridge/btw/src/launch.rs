@@ -31,7 +31,7 @@ impl Parent {
         }
 
         let base = fork::settled(&branch);
-        let (id, label) = (new_id()?, one_line(&prompt, LABEL_CHARS));
+        let (id, label) = (new_id(), one_line(&prompt, LABEL_CHARS));
         let (base_leaf_id, parent_session_id) = (base.last().map(|record| record.id.clone()), Some(current.id));
         let marker = Marker {
             base_leaf_id: base_leaf_id.clone(),

@@ -55,7 +55,7 @@ impl Side {
                 "" => HANDOFF_PROMPT.to_owned(),
                 _ => format!("{HANDOFF_PROMPT}\n\nThe user's guidance for the handoff: {guidance}"),
             };
-            Intent { request_id: new_id()?, handoff_prompt }.append(host)?;
+            Intent { request_id: new_id(), handoff_prompt }.append(host)?;
             host.announce();
         }
         if !is_idle {

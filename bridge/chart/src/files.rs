@@ -1,4 +1,4 @@
-//! Small JSON files, digests and the clock.
+//! Small JSON files, locks and digests.
 
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};

@@ -4,7 +4,6 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use tau_protocol::methods::chart::pi_dir;
 use tau_protocol::{paths, trust};
 
 use crate::ops::Refused;
@@ -19,7 +18,7 @@ pub struct Places {
 
 impl Places {
     pub fn new(cwd: &Path) -> Self {
-        Self { cwd: canonical(cwd), pi: canonical(&pi_dir()) }
+        Self { cwd: canonical(cwd), pi: canonical(&paths::pi_dir()) }
     }
 
     pub fn user_charts(&self) -> PathBuf {

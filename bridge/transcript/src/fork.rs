@@ -68,8 +68,8 @@ impl Fork<'_> {
 }
 
 /// A UUID of version 7, as those of pi's sessions are.
-pub fn new_id() -> io::Result<String> {
-    Ok(uuid::Uuid::now_v7().to_string())
+pub fn new_id() -> String {
+    uuid::Uuid::now_v7().to_string()
 }
 
 /// Whether it is an answer with which the agent was done.

@@ -69,7 +69,7 @@ impl Library {
     /// Adds a session that has these records of `parent`, and gives its absolute path.
     pub fn fork(&self, parent: &Session, records: &[&Record]) -> io::Result<PathBuf> {
         let cwd = Path::new(&parent.header().cwd);
-        Fork { parent, id: &new_id()?, cwd, records, added: Vec::new() }.write(&self.folder(cwd))
+        Fork { parent, id: &new_id(), cwd, records, added: Vec::new() }.write(&self.folder(cwd))
     }
 }
 

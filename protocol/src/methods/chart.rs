@@ -3,8 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Done;
-pub use crate::paths::pi_dir;
+use crate::{Done, paths};
 
 /// Shows the live runs in a folder as widgets, and their gates as questions, until the server stops.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -16,5 +15,5 @@ method!(Follow, "chart.follow", changes -> Done, by "chart");
 
 /// Whether there have ever been runs, so that one may be live when the server starts.
 pub fn has_runs() -> bool {
-    pi_dir().join("hypercharts/runs").is_dir()
+    paths::pi_dir().join("hypercharts/runs").is_dir()
 }

@@ -1,3 +1,5 @@
+//! What a fork holds, and how it is launched.
+
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 

@@ -1,3 +1,5 @@
+//! How the main session takes handoffs.
+
 use serde_json::json;
 use tau_btw::{Checked, Parent};
 

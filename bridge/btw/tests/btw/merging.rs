@@ -1,3 +1,5 @@
+//! How a side session asks for a handoff and records it.
+
 use std::fs;
 
 use serde_json::json;

@@ -68,7 +68,7 @@ impl Launch {
     /// Completes the plan. What it creates for that is added to `created`.
     pub fn prepare(&self, context: &Context, plan: &mut Plan, created: &mut Vec<PathBuf>) -> Result<()> {
         plan.argv = self.command.clone();
-        let id = fork::new_id()?;
+        let id = fork::new_id();
         if self.name == "pi" && plan.is_agent_driven() {
             let folder = crate::service::saved_path(&context.socket).with_extension("").join(&id);
             private_directory(&folder)?;

@@ -7,7 +7,6 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -66,9 +65,7 @@ pub fn path(socket: &Path) -> PathBuf {
 }
 
 fn write(path: &Path, text: &str) -> io::Result<()> {
-    let fresh = path.with_extension("new");
-    fs::File::options().write(true).create(true).truncate(true).mode(0o600).open(&fresh)?.write_all(text.as_bytes())?;
-    fs::rename(fresh, path)
+    tau_protocol::files::replace(path, 0o600, |mut file| file.write_all(text.as_bytes()))
 }
 
 impl Session {
