@@ -166,7 +166,10 @@ impl Importer {
 
     /// Sends the last import's message, if no prompt has followed that import.
     fn catch_up(&mut self, host: &dyn Host) -> Result<Checked> {
-        if let Some(last) = Import::all(host)?.pop().filter(|last| !last.message.is_empty()) {
+        if let Some(last) = Import::all(host)?.pop().filter(|last| !last.message.is_empty())
+            // A fork can have a copy of the import, without the prompt that followed it in the parent.
+            && roster::splits(host)?.iter().any(|split| split.session_file == last.session_file)
+        {
             if !host.is_idle()? {
                 return Ok(Checked::Waiting);
             }

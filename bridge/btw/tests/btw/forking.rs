@@ -107,3 +107,19 @@ fn a_side_session_of_a_side_session_hands_off_to_that_one() {
         assert_eq!(pi.imports(), [handoff]);
     }
 }
+
+#[test]
+fn a_fork_does_not_send_the_message_that_followed_its_parents_import() {
+    let (main, _folder) = main_session();
+    let parent = Parent::default();
+    main.merged_side("goal", "handoff");
+    parent.merge(&main, "now deploy it").unwrap();
+    assert_eq!(main.messages().last().unwrap(), "now deploy it");
+
+    // That turn is unfinished, so the fork has the import and not the message.
+    parent.launch(&main, "aside").unwrap();
+    let fork = Pi::resume(&main.world, &main.world.opened.borrow().last().unwrap().0);
+    Parent::default().check(&fork).unwrap();
+    assert_eq!(fork.imports(), ["handoff"]);
+    assert_eq!(fork.messages(), ["first", "one"]);
+}
