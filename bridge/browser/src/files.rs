@@ -15,8 +15,8 @@ pub const REFUSED: &str = "net::ERR_BLOCKED_BY_CLIENT";
 impl State {
     pub fn confine(&mut self, folder: Option<PathBuf>) {
         if let (Some(tab), Some(_)) = (&self.tab, &folder) {
-            // Links, frames and scripts all load documents this way.
-            tab.post("Fetch.enable", json!({"patterns": [{"urlPattern": "file:*", "resourceType": "Document"}]}));
+            // Not only documents: a file of variables runs as a script, and an image shows in a screenshot.
+            tab.post("Fetch.enable", json!({"patterns": [{"urlPattern": "file:*"}]}));
         }
         self.folder = folder;
     }

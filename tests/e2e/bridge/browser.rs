@@ -25,14 +25,18 @@ fn pi_opens_a_page_sees_its_error_and_acts_on_it() {
     assert_has(&call("ht_browser_navigate", json!({"url": format!("{site}/next")})), "/next");
 
     let elsewhere = Sandbox::new();
-    let secret = elsewhere.write("secret.txt", "hunter2");
+    let secret = elsewhere.write("secret.txt", "FAR='hunter2'");
     assert_has(&call("ht_browser_navigate", json!({"url": secret})), "only files in its directory");
+    let scripts = format!("<script src='{secret}'></script><script src=own.js></script>");
     rig.tau.write(
         "own page.html",
-        format!("Mine<iframe src='{secret}'></iframe><a href=other.txt target=_blank>Next</a>"),
+        format!("Mine{scripts}<iframe src='{secret}'></iframe><a href=other.txt target=_blank>Next</a>"),
     );
+    rig.tau.write("own.js", "NEAR='own'");
     rig.tau.write("other.txt", "Other file");
     call("ht_browser_navigate", json!({"url": "./own page.html"}));
+    call("ht_browser_wait", json!({"selector": "a"}));
+    assert_eq!(call("ht_browser_eval", json!({"script": "[window.NEAR, window.FAR].join()"})), "\"own,\"");
     let text = call("ht_browser_read", json!({"what": "text"}));
     assert!(text.starts_with("Mine") && !text.contains("hunter2"), "{text}");
     call("ht_browser_act", json!({"action": "click", "selector": "a"}));
