@@ -190,8 +190,8 @@ fn frames_and_shadow_roots_are_read_and_driven_and_a_hidden_page_rests() {
     tau.call("browser.addscript", json!({"script": watch}));
     let title = || tau.get("browser.list")[0]["title"].as_str().unwrap().to_owned();
     until_eq(title, "still");
-    ht("screenshot --output awake.png");
-    until_eq(title, "moving");
+    // A call wakes it for two seconds, which a busy machine can miss.
+    until(|| (ht("screenshot --output awake.png"), title()), |(_, title)| title == "moving");
     until_eq(title, "still");
     let _terminal = tau.attach();
     until_eq(title, "moving");
