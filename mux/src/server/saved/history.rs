@@ -3,11 +3,13 @@
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use tau_panes::ReadOptions;
 use tau_protocol::SurfaceId;
 
+use super::LAST_SAVE;
 use super::file::{replace, unless_missing};
 use crate::chrome::Tone;
 use crate::server::Server;
@@ -64,8 +66,13 @@ impl Server {
             return;
         };
         let (path, text) = (self.history_path(id), self.history_text(id, Some(RUNNING_LINES)));
-        let write =
-            move || text.map_or_else(|| unless_missing(fs::remove_file(&path)), |text| replace(&path, text.as_bytes()));
+        let disk = Arc::clone(&self.saver.disk);
+        let write = move || match disk.lock() {
+            Ok(latest) if *latest < LAST_SAVE => {
+                text.map_or_else(|| unless_missing(fs::remove_file(&path)), |text| replace(&path, text.as_bytes()))
+            }
+            _ => Ok(()),
+        };
         self.saver.history_timer = Some(self.reactor.offload(write, move |server, outcome| {
             let Err(error) = outcome else {
                 server.clear_trouble("history");
@@ -86,6 +93,7 @@ impl Server {
     }
 
     fn save_history(&self, id: SurfaceId) -> io::Result<()> {
+        let _after_the_worker = self.saver.disk.lock();
         self.history_text(id, None).map_or(Ok(()), |text| replace(&self.history_path(id), text.as_bytes()))
     }
 

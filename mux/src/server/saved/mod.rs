@@ -28,6 +28,8 @@ const LONGEST_SHUTDOWN: Duration = Duration::from_secs(20);
 const SAVE_DELAY: Duration = Duration::from_millis(200);
 /// Nothing tells us when a disk has room again, so a failed save is tried after pauses that double up to this.
 const LONGEST_RETRY: Duration = Duration::from_secs(20);
+/// The serial of the save at a stop, after which no worker writes.
+const LAST_SAVE: u64 = u64::MAX;
 
 #[derive(Default)]
 pub struct Saver {
@@ -130,7 +132,7 @@ impl Server {
             self.forget_losses();
         }
         let (directory, disk) = (self.state_directory(), Arc::clone(&self.saver.disk));
-        let _ = disk.lock().map(|mut latest| *latest = u64::MAX);
+        let _ = disk.lock().map(|mut latest| *latest = LAST_SAVE);
         let outcome = match reason {
             Stop::Empty => file::clear(&directory).and_then(|()| history::clear(&directory)),
             _ => file::write(&directory, &self.state_to_save()).and_then(|()| self.save_all_history()),
