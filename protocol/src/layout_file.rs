@@ -49,6 +49,9 @@ pub struct Pane {
     pub focus: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub float: bool,
+    /// A float's corner, counted from 0, and its size: `[x, y, columns, rows]`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub place: Option<[u16; 4]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub split: Option<Split>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -158,6 +161,7 @@ impl Check<'_> {
         self.require(is_share, "size", "`size` is a percentage from 1 to 100, such as 30")?;
         let may_float = self.keys.len() == 2 && part.pane.is_empty() && part.size.is_none();
         self.require(may_float || !part.float, "float", "only a [[pane]] with no size and no panes in it can float")?;
+        self.require(part.float || part.place.is_none(), "place", "only a pane with `float = true` has a `place`")?;
         if part.pane.is_empty() {
             return self.pane(part);
         }

@@ -21,6 +21,7 @@ focus = true
 
 [[pane]]
 float = true
+place = [3, 2, 30, 8]
 "#;
 
 fn project() -> Sandbox {
@@ -62,7 +63,7 @@ fn a_saved_workspace_opens_as_it_was() {
     tau.ht("trust app");
     tau.ht("open-layout app/.tau/layout.toml");
     let saved = until(|| tau.sh("cd app && ht save-layout -").ok(), |text| text.contains("command = \"sleep 1000\""));
-    assert!(saved.contains("cwd = \"sub dir\"") && saved.contains("float = true"), "{saved}");
+    assert!(saved.contains("cwd = \"sub dir\"") && saved.contains("float = true\nplace = [3, 2, 30, 8]"), "{saved}");
     assert_eq!(tau.sh("cd app && ht save-layout mine").ok(), tau.path(".config/tau/layouts/mine.toml"));
     tau.sh("cd app && ht save-layout").fails_with("--force");
     assert_eq!(tau.read("app/.tau/layout.toml"), LAYOUT);

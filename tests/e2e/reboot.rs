@@ -82,16 +82,32 @@ fn a_command_is_shown_and_waits_for_enter() {
             panes.iter().for_each(|pane| assert!(pane.wait_for("Enter").lines.concat().contains("deploy")));
         }
         assert_eq!(tau.read("ran"), "");
-        for pane in [&typed, &spawned] {
-            pane.ht("send-key enter");
+        // sh does not say what was typed, so there Enter runs nothing.
+        for (pane, key) in [(&typed, "ctrl+r"), (&spawned, "enter")] {
+            pane.ht(&format!("send-key {key}"));
             pane.wait_for("deploying");
         }
-        skipped.ht("send-key escape");
+        skipped.ht("send-key enter");
         skipped.wait_for(PROMPT);
         assert_eq!(tau.read("ran"), "typed; x\nspawned\n");
         typed.ht("send-key enter");
         typed.wait_for(PROMPT);
     }
+}
+
+#[test]
+fn enter_does_not_run_a_command_in_another_directory() {
+    let tau = Sandbox::started();
+    tau.script("clean", "touch cleaned; echo cleaning; read x");
+    let pane = tau.pane(tau.ht(&format!("spawn --cwd {} -- clean", tau.mkdir("build"))));
+    pane.wait_for("cleaning");
+    tau.stop();
+    fs::remove_dir_all(tau.path("build")).unwrap();
+    tau.start();
+    pane.wait_for("Ctrl+R");
+    pane.ht("send-key enter");
+    pane.wait_for(PROMPT);
+    assert!(!fs::exists(tau.path("cleaned")).unwrap());
 }
 
 #[test]

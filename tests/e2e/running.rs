@@ -64,6 +64,39 @@ fn leaves_a_busy_pane_alone(tau: &Sandbox, shell: &Pane) {
     assert_eq!(run(tau, &shell.clone().ready(), "", "echo yes").ok(), "yes");
 }
 
+fn offers_the_typed_line_after_a_restart(tau: &Sandbox, shell: &Pane) {
+    // What the job prints is no report of a line.
+    tau.script("deploy", r#"printf '\033]7578;x/xplanted\a' >&2; echo "$DRY_RUN $1"; echo "began $1" >&2; read x"#);
+    tau.mkdir("site");
+    let begin = |pane: &Pane, line: &str, said: &str| {
+        pane.clone().ready().enter(line);
+        pane.wait_for_line(said);
+    };
+    let line = "cd site && DRY_RUN=1 deploy 'é; b' >>../ran";
+    assert_eq!(run(tau, shell, "", "cd").status, Some(0));
+    begin(shell, line, "began é; b");
+    let (spaced, secret) = (tau.workspace(""), tau.workspace(""));
+    begin(&spaced, " deploy hunter2", "began hunter2");
+    begin(&secret, "API_KEY=hunter2 deploy it", "began it");
+    let layout = tau.ht(&format!("save-layout --workspace {} -", shell.workspace()));
+    assert!(layout.contains(line) && !layout.contains("cwd = \"site"), "{layout}");
+
+    tau.stop();
+    assert_eq!(tau.run("grep -r hunter2 state").status, Some(1));
+    tau.start();
+    assert!(shell.wait_for("to run it again").contains(line));
+    is_refused(run(tau, shell, "", "true"), "was restored");
+    assert!(secret.wait_for("Its line was not saved").contains("deploy"));
+    shell.ht("send-key enter");
+    shell.wait_for_line("began é; b");
+    assert_eq!(tau.read("ran"), "1 é; b\n1 é; b\n");
+    shell.enter("");
+
+    // The shell that takes over reports its lines too.
+    begin(shell, "DRY_RUN=2 deploy again", "began again");
+    assert!(tau.ht(&format!("save-layout --workspace {} -", shell.workspace())).contains("DRY_RUN=2 deploy again"));
+}
+
 fn runs_commands(name: &str) {
     let tau = with_shell(name);
     let shell = tau.focused();
@@ -81,6 +114,8 @@ fn runs_commands(name: &str) {
     tau.upgrade();
     shell.enter("after");
     assert_eq!(carried.finish().ok(), "before\nafter\nafter");
+
+    offers_the_typed_line_after_a_restart(&tau, &shell);
 
     // A shell that tau did not start has no marks.
     let plain = tau.pane(tau.ht(&format!("spawn --background -- {name}")));

@@ -31,7 +31,7 @@ mod recovery;
 mod saved;
 mod services;
 pub mod settings;
-mod shells;
+pub mod shells;
 mod surfaces;
 mod synchronized;
 mod upgrade;

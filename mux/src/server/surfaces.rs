@@ -96,8 +96,8 @@ impl Server {
             cell_pixels: self.model.host.cell_pixels,
             id: program.id,
         };
-        if program.shell && self.settings.config.shell.marks {
-            super::shells::add_marks(&mut launch, &tau_protocol::paths::state_dir(&self.estate.socket).join("shell"));
+        if let Some(folder) = self.marks_folder().filter(|_| program.shell) {
+            super::shells::add_marks(&mut launch.argv, &mut launch.env, &folder);
         }
         let failed = |cause: std::io::Error| RpcError::spawn_failed(cause.to_string());
         let (Message::Spawned { id, pid }, pty) = self.keeper.ask(&Request::Spawn(launch), None).map_err(failed)?

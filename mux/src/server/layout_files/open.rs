@@ -91,7 +91,12 @@ impl Server {
         self.add_workspace(workspace);
         started.iter().for_each(|&(surface_id, _)| self.emit(Event::SurfaceCreated { surface_id, workspace_id: id }));
         for pane in layout.pane.iter().filter(|pane| pane.float) {
-            started.push((self.start_floating(self.program_of(pane), id, None)?, pane));
+            let size = pane.place.map(|[.., cols, rows]| Size::new(cols, rows));
+            let surface = self.start_floating(self.program_of(pane), id, size)?;
+            started.push((surface, pane));
+            if let Some([x, y, ..]) = pane.place {
+                self.change_float(surface, |float, _| (float.x, float.y) = (x, y))?;
+            }
         }
         let surface_id = started.iter().find(|(_, pane)| pane.focus).unwrap_or(&started[0]).0;
         self.focus_surface(surface_id)?;

@@ -10,6 +10,7 @@ use tau_panes::{Host, Size};
 use tau_protocol::methods::surface::Exit;
 use tau_protocol::{Direction, RpcError, SurfaceId, WorkspaceId};
 
+use super::shells::Typed;
 use super::surfaces::Program;
 use crate::layout::{Arrangement, Float, Preset, Tree};
 pub use tables::{load, stage};
@@ -71,6 +72,9 @@ pub struct Surface {
     pub program: String,
     /// The command line of the job that a shell is running.
     pub job: Option<Vec<String>>,
+    /// The last line that the shell began, which is that of the job while there is one.
+    #[serde(default)]
+    pub typed: Typed,
     /// How an agent has said that it can be resumed.
     pub resume: Option<Resume>,
     /// The secret that signs such an announcement.
@@ -205,6 +209,7 @@ impl Surface {
             cwd: program.cwd.to_string_lossy().into_owned(),
             program: command.rsplit('/').next().unwrap_or(command).to_owned(),
             job: None,
+            typed: Typed::Unknown,
             resume: None,
             resume_token,
             keep: program.keep,

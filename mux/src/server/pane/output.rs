@@ -12,7 +12,7 @@ use tau_protocol::{Event, SurfaceId};
 use super::{Pane, resume};
 use crate::chrome::Tone;
 use crate::server::reactor::Flow;
-use crate::server::{Server, agents};
+use crate::server::{Server, agents, shells};
 
 /// How often a busy pane is looked at, and how long it must be silent to count as quiet.
 const TICK: Duration = Duration::from_millis(250);
@@ -158,6 +158,7 @@ impl Server {
             Said::Osc { code: agents::OSC, payload } => self.hear_agent(id, &payload),
             Said::Mark { kind: MarkKind::PromptStart, .. } => self.hear_prompt(id),
             Said::Osc { code: resume::OSC, payload } => self.note_resume(id, &payload),
+            Said::Osc { code: shells::TYPED_OSC, payload } => self.note_typed_line(id, &payload),
             Said::Mark { .. } | Said::Osc { .. } => {}
         }
     }

@@ -44,6 +44,11 @@ pub fn program_name(name: String, argv: &[String]) -> String {
     script.and_then(|script| Path::new(script).file_stem()).map_or(name, |stem| stem.to_string_lossy().into_owned())
 }
 
+/// Whether the process is what a restored pane runs first.
+pub fn is_rerun(pid: u32, name: &str) -> bool {
+    name == "tau" && platform::arguments_of(pid).is_some_and(|argv| argv.get(1).is_some_and(|role| role == "rerun"))
+}
+
 impl Server {
     /// Brings the surface's program, job and directory up to date.
     pub fn inspect_pane(&mut self, id: SurfaceId) {
@@ -56,7 +61,7 @@ impl Server {
         let argv = platform::arguments_of(pid).unwrap_or_default();
         let argv: Vec<String> = argv.iter().map(|word| word.to_string_lossy().into_owned()).collect();
         // A dying process has no arguments, and a restored pane that waits for Enter still stands for its command.
-        if argv.is_empty() || (process.name == "tau" && argv.get(1).is_some_and(|role| role == "rerun")) {
+        if argv.is_empty() || is_rerun(pid, &process.name) {
             return;
         }
         let cwd = pane.directory(pid).or_else(|| pane.directory(surface.pid));

@@ -11,6 +11,7 @@ use tau_protocol::paths::private_directory;
 use tau_protocol::{SurfaceId, WorkspaceId};
 
 use crate::server::model::{Model, Surface, Workspace};
+use crate::server::shells::Typed;
 
 const FORMAT: u64 = 1;
 const NAME: &str = "state.json";
@@ -36,6 +37,12 @@ pub fn encode(model: &Model, last_surface: u64) -> Vec<u8> {
         note: None,
         synchronized: false,
         first_command: None,
+        // Arguments hold what variables expanded to, so they are kept only where nothing better is known.
+        job: surface.job.as_ref().map(|argv| match surface.typed {
+            Typed::Unknown => argv.clone(),
+            _ => vec![surface.program.clone()],
+        }),
+        typed: surface.job.as_ref().map(|_| surface.typed.clone()).unwrap_or_default(),
         ..surface.clone()
     };
     let shown = model.surfaces.iter().filter(|(_, surface)| !surface.background);

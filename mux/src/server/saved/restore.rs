@@ -12,6 +12,7 @@ use crate::server::Server;
 use crate::server::dispatch::Result;
 use crate::server::model::{Surface, Workspace};
 use crate::server::settings::FALLBACK_SHELL;
+use crate::server::shells::Typed;
 use crate::server::surfaces::Program;
 use crate::server::workspaces::existing_directory;
 
@@ -77,7 +78,7 @@ impl Server {
         let shell = own_shell.or(usual).unwrap_or(Path::new(FALLBACK_SHELL));
         let cwd = existing_directory(Path::new(&saved.cwd));
         let mut program = Program { keep: saved.keep, id: Some(id), ..Program::shell(shell, cwd) };
-        if let Some(argv) = rerun_command(saved, shell) {
+        if let Some(argv) = rerun_command(saved, shell, self.marks_folder().as_deref()) {
             (program.argv, program.shell) = (argv, false);
         }
         self.start_surface(program, workspace.id, size)?;
@@ -92,17 +93,21 @@ impl Server {
 }
 
 /// What a pane runs to bring its command back; `None` for a shell that was idle.
-fn rerun_command(saved: &Surface, shell: &Path) -> Option<Vec<String>> {
-    let text = |path: &Path| path.to_string_lossy().into_owned();
-    let mut argv = vec![text(&std::env::current_exe().ok()?), "rerun".into(), "--shell".into(), text(shell)];
-    argv.extend(saved.shell.then(|| "--job".to_owned()));
-    let command = match &saved.resume {
-        Some(resume) => {
-            argv.extend(["--now".into(), "--cwd".into(), resume.cwd.clone()]);
-            &resume.argv
+fn rerun_command(saved: &Surface, shell: &Path, marks: Option<&Path>) -> Option<Vec<String>> {
+    let is_same_shell = Path::new(&saved.argv[0]).file_name() == shell.file_name();
+    let (known, cwd, command) = match (&saved.resume, &saved.typed) {
+        (Some(resume), _) => ("resume", &resume.cwd, resume.argv.clone()),
+        _ if !saved.shell => ("command", &saved.cwd, saved.argv.clone()),
+        (_, Typed::Line { text, cwd }) if is_same_shell => {
+            ("line", cwd, saved.job.as_ref().map(|_| vec![text.clone()])?)
         }
-        None if saved.shell => saved.job.as_ref()?,
-        None => &saved.argv,
+        (_, Typed::Unknown) => ("arguments", &saved.cwd, saved.job.clone()?),
+        _ => ("name", &saved.cwd, saved.job.clone()?),
     };
-    Some([&argv, &["--".to_owned()][..], command].concat())
+    let tau = std::env::current_exe().ok()?;
+    let (tau, shell) = (tau.to_string_lossy(), shell.to_string_lossy());
+    let mut argv = Vec::from([&*tau, "rerun", "--known", known, "--cwd", cwd, "--shell", &*shell].map(str::to_owned));
+    argv.extend(saved.shell.then(|| "--job".to_owned()));
+    argv.extend(marks.map(|folder| format!("--marks={}", folder.display())));
+    Some([argv, vec!["--".to_owned()], command].concat())
 }

@@ -5,15 +5,17 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use tau_protocol::paths::private_directory;
+use tau_protocol::paths::{private_directory, state_dir};
 
 use super::dialect::Dialect;
-use crate::keeper::link::Launch;
 use crate::log::log;
+use crate::server::Server;
 
 const BASH: &str = include_str!("marks/marks.bash");
 const ZSH: &str = include_str!("marks/marks.zsh");
 const FISH: &str = include_str!("marks/marks.fish");
+
+type Variables = Vec<(OsString, OsString)>;
 
 fn install(folder: &Path, name: &str, script: &str) -> io::Result<PathBuf> {
     let path = folder.join(name);
@@ -25,35 +27,42 @@ fn install(folder: &Path, name: &str, script: &str) -> io::Result<PathBuf> {
 }
 
 /// Sets a variable, leaving the user's value where the script finds it and puts it back.
-fn borrow_variable(launch: &mut Launch, name: &str, value: impl Into<OsString>) {
-    if let Some((key, _)) = launch.env.iter_mut().find(|(key, _)| key == name) {
+fn borrow_variable(env: &mut Variables, name: &str, value: impl Into<OsString>) {
+    if let Some((key, _)) = env.iter_mut().find(|(key, _)| key == name) {
         *key = format!("TAU_USER_{name}").into();
     }
-    launch.env.push((name.into(), value.into()));
+    env.push((name.into(), value.into()));
 }
 
 /// For a login shell with no arguments. If its script cannot be written to `folder`, it starts without marks.
-pub fn add_marks(launch: &mut Launch, folder: &Path) {
-    let [program] = &launch.argv[..] else { return };
+pub fn add_marks(argv: &mut Vec<OsString>, env: &mut Variables, folder: &Path) {
+    let [program] = &argv[..] else { return };
     let added = match program.to_str().and_then(Dialect::of) {
         // Apple's bash ignores ENV, and bash expands it.
         Some(Dialect::Bash) if cfg!(target_os = "macos") && program == "/bin/bash" => Ok(()),
         Some(Dialect::Bash) if folder.to_string_lossy().contains(['$', '`', '\\']) => Ok(()),
         Some(Dialect::Bash) => install(folder, "marks.bash", BASH).map(|script| {
-            borrow_variable(launch, "ENV", script);
-            if !launch.env.iter().any(|(key, _)| key == "HISTFILE") {
-                launch.env.push(("TAU_DEFAULT_HISTFILE".into(), "1".into()));
+            borrow_variable(env, "ENV", script);
+            if !env.iter().any(|(key, _)| key == "HISTFILE") {
+                env.push(("TAU_DEFAULT_HISTFILE".into(), "1".into()));
             }
-            launch.argv.push("--posix".into());
+            argv.push("--posix".into());
         }),
-        Some(Dialect::Zsh) => install(folder, ".zshenv", ZSH).map(|_| borrow_variable(launch, "ZDOTDIR", folder)),
+        Some(Dialect::Zsh) => install(folder, ".zshenv", ZSH).map(|_| borrow_variable(env, "ZDOTDIR", folder)),
         Some(Dialect::Fish) => install(folder, "marks.fish", FISH).map(|script| {
-            launch.env.push(("TAU_MARKS".into(), script.into()));
-            launch.argv.extend(["--init-command".into(), "source $TAU_MARKS".into()]);
+            env.push(("TAU_MARKS".into(), script.into()));
+            argv.extend(["--init-command".into(), "source $TAU_MARKS".into()]);
         }),
         None => Ok(()),
     };
     if let Err(error) = added {
         log!("a shell starts without prompt marks, since {} cannot be written: {error}", folder.display());
+    }
+}
+
+impl Server {
+    /// Where the scripts go; `None` if marks are turned off.
+    pub fn marks_folder(&self) -> Option<PathBuf> {
+        self.settings.config.shell.marks.then(|| state_dir(&self.estate.socket).join("shell"))
     }
 }

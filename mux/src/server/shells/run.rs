@@ -14,7 +14,7 @@ use crate::platform;
 use crate::server::Server;
 use crate::server::connection::ConnectionId;
 use crate::server::dispatch::{Call, Result, Start};
-use crate::server::pane::{Pane, resume};
+use crate::server::pane::{Pane, is_rerun, resume};
 use crate::server::reactor::Job;
 
 const MAX_COMMAND_BYTES: usize = 64 << 10;
@@ -92,6 +92,9 @@ fn has_draft(pane: &Pane) -> bool {
 fn waiting_shell(pane: &Pane) -> std::result::Result<(u32, Dialect), String> {
     let found = pane.foreground_pid().and_then(|pid| Some((pid, platform::process(pid)?.name)));
     let (pid, name) = found.ok_or("is busy")?;
+    if is_rerun(pid, &name) {
+        return Err("was restored, and offers the command that ran there; Esc there gives a shell".into());
+    }
     let dialect =
         Dialect::of(&name).ok_or_else(|| format!("is busy with {name}, not at a bash, zsh or fish prompt"))?;
     // A line editor asks for bracketed paste, unless it is old. `read -n` and a script in raw mode do not.
@@ -129,6 +132,7 @@ impl Server {
         let is_unsettled = !was_ours && pane.last_input.is_some_and(|at| at.elapsed() < INPUT_SETTLES);
         let surface = self.model.surface(id)?;
         let is_starting = pane.last_input.is_none()
+            && platform::process(surface.pid).is_none_or(|found| !is_rerun(surface.pid, &found.name))
             && Dialect::of(&surface.argv[0]).is_some()
             && !surface.argv.iter().any(|word| word == "-c")
             && !matches!(last_mark(&pane.terminal), Some((MarkKind::OutputStart | MarkKind::CommandStart, ..)));

@@ -15,6 +15,16 @@ elif [[ -r ~/.profile ]]; then
     . ~/.profile
 fi
 
+# Tells tau the line that is about to run, for after a reboot.
+__tau_typed() {
+    local line token=${OSC7577_TOKEN-} cwd=$PWD HISTTIMEFORMAT=
+    line=$(builtin history 1)
+    line=${line#*[0-9][ *] }
+    [[ $cwd == *[[:cntrl:]]* ]] && cwd=/ line=
+    [[ $line == *[[:cntrl:]]* || ${#line} -gt 4096 ]] && line=
+    builtin printf '\e]7578;%s\a' "$token$cwd$token$line"
+}
+
 # It runs last before each prompt, since themes rebuild PS1. Other shells cannot read the marks, so none inherits them.
 __tau_marks() {
     local status=$?
@@ -23,6 +33,7 @@ __tau_marks() {
         shopt -q promptvars && PS1='\[\e]133;D;$?\a\]'$PS1
     fi
     [[ ${PS0-} == *'133;C'* ]] || PS0=${PS0-}'\e]133;C\a'
+    [[ $PS0 == *__tau_typed* ]] || ! shopt -q promptvars || PS0+='$(__tau_typed)'
     export -n PS0 PS1
     return "$status"
 }

@@ -12,3 +12,16 @@ if string match --quiet '3.*' $version; and functions --query fish_prompt
         printf '\e]133;D;%d\a' $status
     end
 end
+
+# Tells tau the line that is about to run, for after a reboot.
+function __tau_typed --on-event fish_preexec --argument-names line
+    set --local cwd $PWD
+    if test -n "$fish_private_mode"; or string match --quiet -- ' *' "$line"
+        set line ' '
+    end
+    if string match --quiet --regex -- '[[:cntrl:]]|.{4097}' "$cwd$line"
+        set cwd ''
+        set line ''
+    end
+    printf '\e]7578;%s\a' "$OSC7577_TOKEN$cwd$OSC7577_TOKEN$line"
+end

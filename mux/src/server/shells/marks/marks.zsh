@@ -16,6 +16,11 @@ __tau_precmd() {
 __tau_preexec() {
     typeset -g __tau_ran=1
     printf '\e]133;C\a'
+    # Tells tau the line that is about to run, for after a reboot.
+    local line=${1-} token=${OSC7577_TOKEN-} cwd=$PWD
+    [[ $line == ' '* ]] && line=' '
+    [[ $cwd$line == *[[:cntrl:]]* || ${#line} -gt 4096 ]] && cwd= line=
+    printf '\e]7578;%s\a' "$token$cwd$token$line"
 }
 precmd_functions+=(__tau_precmd)
 preexec_functions+=(__tau_preexec)
