@@ -241,3 +241,27 @@ fn a_form_stays_in_its_dialog_which_no_other_asker_can_take() {
     terminal.enter("two");
     assert_eq!(form.receive()["result"]["value"], "two");
 }
+
+#[test]
+fn the_banner_a_long_message_and_a_toast_all_show_on_a_small_screen() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".config/tau/config.toml", "[notifications]\ntoast_seconds = 60\n");
+    let terminal = sandbox.attach();
+    let _asking = sandbox.launch("ht ask yesno Deploy?");
+    sandbox.ht("notify --title 'The build has ended'");
+    terminal.wait_until(|screen| screen.contains("Deploy?") && screen.contains("The build has ended"));
+    sandbox.write(".config/tau/config.toml", "[theme]\nname = 'drakula'\n");
+    terminal.wait_until(|screen| ["Deploy?", "The build has ended", "`dracula`?"].iter().all(|it| screen.contains(it)));
+}
+
+#[test]
+fn an_approval_that_is_of_no_command_does_not_say_that_it_is() {
+    let sandbox = Sandbox::new();
+    let terminal = sandbox.attach();
+    sandbox.focused().ready().enter("ht trust");
+    terminal.wait_for("1 question");
+    terminal.prefix("a");
+    terminal.wait_for("Approve this? Step 1 of 2");
+    terminal.send("y");
+    assert!(terminal.wait_for("Approve this? Step 2 of 2").contains("Trust it"));
+}

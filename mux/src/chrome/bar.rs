@@ -97,8 +97,8 @@ fn place(view: &Bar, mut row: Rect) -> Placement<'_> {
     let padded = |text: &str| text::width(text).saturating_add(2);
     let mode = skip_right(&mut row, view.mode.as_ref().map_or(0, |mode| padded(&mode.name)));
     let mut placement = Placement { mode, ..Placement::default() };
-    let for_tabs =
-        view.tabs.iter().fold(text::width(WORDMARK), |sum, tab| sum.saturating_add(tab.width())).min(row.width / 2);
+    let all_tabs = view.tabs.iter().fold(text::width(WORDMARK), |sum, tab| sum.saturating_add(tab.width()));
+    let for_tabs = all_tabs.min(row.width / 2);
     for (index, badge) in view.badges.iter().enumerate() {
         // The first is the most urgent. The others give way to the tabs.
         let (width, kept) = (padded(&badge.text), if index == 0 || view.tabs.is_empty() { 0 } else { for_tabs });
@@ -111,6 +111,8 @@ fn place(view: &Bar, mut row: Rect) -> Placement<'_> {
 
     let message = view.message_text().map_or(0, |message| padded(&message));
     let kept_for_hint = match &view.hint {
+        // Beside a badge, which names a key of its own, the hint gives way if that lets every tab show.
+        _ if !view.badges.is_empty() && all_tabs <= row.width => 0,
         // The mode's chip takes the hint's place, so that pressing the prefix does not move the tabs.
         Some(hint) if row.width.saturating_add(mode.width) >= TABS_BEFORE_HINT.saturating_add(hint.width()) => {
             hint.width().saturating_sub(mode.width)
@@ -184,6 +186,11 @@ pub fn render(view: &Bar, theme: &Theme, area: Rect) -> Buffer {
         canvas.write(&mut placement.mode, &format!(" {} ", mode.name), style::chip(theme));
     }
     canvas.finish()
+}
+
+/// Whether the message has too little room to show whole.
+pub fn cuts_message(view: &Bar, area: Rect) -> bool {
+    view.message_text().is_some_and(|message| text::width(&message) > place(view, area).message.width)
 }
 
 /// A click on an overflow marker selects the nearest workspace that is out of view.

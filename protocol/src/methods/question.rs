@@ -82,6 +82,11 @@ pub struct AskUser {
     /// Another question follows at once on this connection, and opens in the dialog that answered this one.
     #[serde(default)]
     pub continues: bool,
+    /// For a `confirm-command` whose body is no command, what approving does, such as `Trust it`.
+    pub run_label: Option<String>,
+    /// It stands for a dialog of the agent's own, which can be answered there, so it does not hold the agent `blocked`.
+    #[serde(default)]
+    pub mirrors_dialog: bool,
 }
 
 impl Method for AskUser {
@@ -114,6 +119,7 @@ impl AskUser {
             .chain(&self.agent_id)
             .chain(&self.cwd)
             .chain(&self.default)
+            .chain(&self.run_label)
             .chain(&self.reasons)
             .chain(labels);
         if body.len() > MAX_BODY_BYTES || lines.any(|line| line.len() > MAX_LINE_BYTES) {
@@ -154,7 +160,10 @@ impl AskUser {
             Kind::Text => Vec::new(),
             Kind::ConfirmCommand => {
                 let always = Choice::new(RUN_ALWAYS, "Run it, and allow this exact command for this session");
-                [Choice::new(RUN, "Run it")].into_iter().chain(self.offer_always.then_some(always)).collect()
+                [Choice::new(RUN, self.run_label.as_deref().unwrap_or("Run it"))]
+                    .into_iter()
+                    .chain(self.offer_always.then_some(always))
+                    .collect()
             }
         }
     }

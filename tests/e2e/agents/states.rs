@@ -258,3 +258,28 @@ fn twenty_idle_agents_wake_nothing() {
     };
     until_eq(is_silent, true);
 }
+
+#[test]
+fn a_working_agent_is_blocked_while_its_question_waits_and_its_bell_is_no_news() {
+    let tau = Sandbox::started();
+    let agent = tau.hidden_puppet();
+    agent.show("\x1b]7501;state=working:app=deploy\x07\x07\x1b]2;spinning\x07");
+    assert!(!tau.get("notification.list").to_string().contains("Bell"));
+    let _asking = tau.launch(&format!("ht ask choice Plan? --choices accept,decline --surface {agent}"));
+    becomes(&agent, "blocked");
+    let question = &tau.get("agent.ask_pending")["pending"][0];
+    assert!(text(&question["asker"]).starts_with(&format!("{agent} · deploy · ")), "{question}");
+    tau.call("agent.ask_answer", json!({"request_id": question["request_id"], "value": "accept"}));
+    becomes(&agent, "working");
+
+    // A dialog that was answered in the pane ends the wait, though its twin is still in the inbox.
+    let mut hook = tau.connect();
+    hook.begin(
+        1,
+        "agent.ask_user",
+        json!({"kind": "yesno", "title": "Allow?", "surface": agent.id, "mirrors_dialog": true}),
+    );
+    until_eq(|| tau.get("agent.ask_pending")["pending"][0]["title"].clone(), "Allow?");
+    agent.show("\x1b]7501;state=blocked:app=deploy\x07\x1b]7501;state=working:app=deploy\x07");
+    assert_eq!(state(&agent), "working");
+}

@@ -72,7 +72,7 @@ fn another_server_or_user_waits_for_approval_through_restarts_and_crashes() {
 
     // The listed user may agree from the phone, which replaces the very service that carries the answer.
     api.press(&until(|| api.sent(), |sent| sent.len() == 3)[2], "Approve…");
-    api.tap(ANN, &api.wait_for("Run exactly this?"), "Run it");
+    api.tap(ANN, &api.wait_for("Approve exactly this?"), "Apply the change");
     until_eq(in_force, [json!(other.url()), json!([ANN, EVE])]);
     until_eq(|| other.count("getMe"), 1);
 

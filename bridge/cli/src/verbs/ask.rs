@@ -134,8 +134,7 @@ fn pose(session: &mut Session, kind: Kind, args: Asking) -> Outcome {
         approval: args.approval,
         cwd: args.cwd.or_else(|| absolute_path(".").ok().filter(|_| kind == Kind::ConfirmCommand)),
         reasons: args.reason,
-        offer_always: false,
-        continues: false,
+        ..AskUser::default()
     };
     let resolution = session.client()?.call(&asked).map_err(|error| match (&error, error.code()) {
         (ClientError::NoServer(_), _) | (_, Some(ErrorCode::Interrupted)) => {

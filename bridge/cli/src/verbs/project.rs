@@ -9,7 +9,7 @@ use tau_protocol::layout_file::{Layout, Location};
 use tau_protocol::methods::layout;
 use tau_protocol::methods::question::{AskUser, Kind, MayApprove};
 use tau_protocol::paths::SURFACE_VARIABLE;
-use tau_protocol::{Client, ClientError, WorkspaceId, trust};
+use tau_protocol::{Client, ClientError, trust};
 
 use super::args::absolute_path;
 use crate::failure::{Failure, Outcome};
@@ -46,7 +46,7 @@ struct Save {
     layout: Option<String>,
     /// The workspace; by default the one that ht runs in, else the active one
     #[arg(long, value_name = "W")]
-    workspace: Option<WorkspaceId>,
+    workspace: Option<String>,
     /// Replace the file if it exists
     #[arg(long)]
     force: bool,
@@ -55,7 +55,8 @@ struct Save {
 fn save(session: &mut Session, args: Save) -> Outcome {
     let given = args.layout.as_deref().unwrap_or(".tau/layout.toml");
     let Location { path, base, .. } = Location::of(Some(given), here()?.as_ref());
-    let export = layout::Export { workspace_id: args.workspace, base: Some(base.to_string_lossy().into_owned()) };
+    let workspace_id = session.workspace(args.workspace.as_deref())?;
+    let export = layout::Export { workspace_id, base: Some(base.to_string_lossy().into_owned()) };
     if given == "-" {
         return session.show_as(&export, |text| text.trim_end().to_owned());
     }
@@ -147,7 +148,8 @@ fn approve(session: &Session, directory: &Path) -> Outcome {
     let question = AskUser {
         kind: Kind::ConfirmCommand,
         title: "Trust this project?".into(),
-        body: Some(format!("ht trust {}", directory.display())),
+        body: Some(directory.display().to_string()),
+        run_label: Some("Trust it".into()),
         reasons: vec!["Its files, as they are now or later, could then start programs as you".into()],
         ..AskUser::default()
     };

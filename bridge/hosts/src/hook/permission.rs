@@ -41,6 +41,7 @@ pub fn ask(context: &Context, caller: &Caller, event: &Event, status: &Status, l
         default: Some("deny".into()),
         timeout_ms: Some(left.as_millis().max(1) as f64),
         approval: true,
+        mirrors_dialog: true,
         cwd: Some(event.cwd().display().to_string()),
         ..AskUser::default()
     };

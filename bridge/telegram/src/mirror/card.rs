@@ -111,10 +111,14 @@ fn ask(question: &Question, is_confirming: bool) -> Parts {
         }
         // Back is where the first step's button was, so a double tap runs nothing.
         Kind::ConfirmCommand if is_confirming => {
-            let label = |id| if id == RUN_ALWAYS { "Run, and allow for this session" } else { "Run it" };
+            let (run, hint) = match asked.run_label.as_deref() {
+                Some(label) => (label, "Approve exactly this?"),
+                None => ("Run it", "Run exactly this?"),
+            };
+            let label = |id| if id == RUN_ALWAYS { "Run, and allow for this session" } else { run };
             let mut rows = vec![vec![button("Back", Action::Step(false)), refuse()]];
             rows.extend(answers.iter().map(|it| vec![button(label(it.id.as_str()), answer(&it.id))]));
-            ("Run exactly this?", rows)
+            (hint, rows)
         }
         Kind::ConfirmCommand => ("", vec![vec![button("Approve…", Action::Step(true)), refuse()]]),
     };

@@ -24,7 +24,8 @@ pub struct Banner {
 
 impl Banner {
     pub fn new(question: &Question, waiting: usize, key: String) -> Self {
-        let first_line = question.asked.body.iter().flat_map(|body| body.lines()).find(|line| !line.trim().is_empty());
+        let is_news = |line: &&str| !line.trim().is_empty() && !question.asked.title.ends_with(&format!(": {line}"));
+        let first_line = question.asked.body.iter().flat_map(|body| body.lines()).find(is_news);
         let lines = [&*question.asked.title].into_iter().chain(first_line);
         let start = |line: &str| text::truncate(&line[..line.floor_char_boundary(1024)], COLS).into_owned();
         Self { asker: question.asker.clone(), lines: lines.map(start).collect(), waiting, key }

@@ -120,11 +120,17 @@ impl QuestionDialog {
         lines.extend(asked.reasons.iter().flat_map(|reason| hanging(Tone::Warn, "! ", "  ", reason)));
         let Some(body) = asked.body.as_deref().filter(|body| !body.is_empty()) else { return lines };
         lines.push((Tone::Plain, String::new()));
+        let opening = if asked.run_label.is_some() { "  " } else { "$ " };
         match asked.kind {
             // A line break in a command starts another command, so it must not look like a wrapped line.
-            Kind::ConfirmCommand => lines
-                .extend(body.split('\n').flat_map(|line| hanging(Tone::Plain, "$ ", "↪ ", &line.replace('\r', "^M")))),
-            _ => lines.extend(prose(Tone::Plain, body)),
+            Kind::ConfirmCommand => lines.extend(
+                body.split('\n').flat_map(|line| hanging(Tone::Plain, opening, "↪ ", &line.replace('\r', "^M"))),
+            ),
+            _ => lines.extend(body.lines().flat_map(|line| {
+                let is_heading = line.starts_with('#') && line.trim_start_matches('#').starts_with(' ');
+                // Without its end, an empty line would be no line.
+                prose(if is_heading { Tone::Accent } else { Tone::Plain }, &format!("{line}\n")).collect::<Vec<_>>()
+            })),
         }
         lines
     }
@@ -166,12 +172,13 @@ impl QuestionDialog {
         Outcome::Open
     }
 
-    fn heading(&self) -> &'static str {
-        match self.question.asked.kind {
-            Kind::ConfirmCommand if self.is_second_step => "Run this command? Step 2 of 2",
-            Kind::ConfirmCommand => "Run this command? Step 1 of 2",
-            _ if self.question.asked.approval => "Approval",
-            _ => "Question",
+    fn heading(&self) -> String {
+        let (asked, step) = (&self.question.asked, 1 + u8::from(self.is_second_step));
+        match asked.kind {
+            Kind::ConfirmCommand if asked.run_label.is_some() => format!("Approve this? Step {step} of 2"),
+            Kind::ConfirmCommand => format!("Run this command? Step {step} of 2"),
+            _ if asked.approval => "Approval".into(),
+            _ => "Question".into(),
         }
     }
 }
@@ -238,7 +245,8 @@ impl Dialog for QuestionDialog {
             let complaint = self.editor.as_ref().and_then(Editor::complaint);
             let note =
                 complaint.or_else(|| (waiting > 1).then(|| format!("{position} of {waiting}"))).unwrap_or_default();
-            let mut canvas = frame.draw(theme, self.heading(), &note, &hints.into_iter().flatten().collect::<Vec<_>>());
+            let mut canvas =
+                frame.draw(theme, &self.heading(), &note, &hints.into_iter().flatten().collect::<Vec<_>>());
             for (mut row, (tone, line)) in rows(text).zip(&lines[window]) {
                 canvas.write(&mut row, line, tone.style(theme));
             }

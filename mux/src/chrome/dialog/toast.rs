@@ -33,6 +33,15 @@ impl Toast {
         Self { id, source, lines: [start(headline)].into_iter().chain(body).collect() }
     }
 
+    /// The part of `panes` that keeps them clear of a notice.
+    pub fn room_clear_of(notice: Rect, mut panes: Rect) -> Rect {
+        if notice.right() > panes.right().saturating_sub(COLS) {
+            let covered = notice.bottom().saturating_sub(panes.y + 1);
+            skip_rows(&mut panes, covered);
+        }
+        panes
+    }
+
     /// As many as fit in the upper half of the panes, below their title line.
     fn place(toasts: &[Self], mut panes: Rect) -> impl Iterator<Item = (Rect, &Self)> {
         skip_rows(&mut panes, 1);

@@ -103,6 +103,14 @@ fn bars() {
 }
 
 #[test]
+fn beside_a_badge_the_hint_gives_way_to_the_last_tab() {
+    let view = Bar { badges: vec![Badge::new("1 question", Tone::Warn)], ..sample_bar(4, 1) };
+    let row = |width| picture(&bar::render(&view, &Theme::default(), Rect::new(0, 0, width, 1)));
+    let narrowest = (20..200).map(row).find(|row| row.contains(&view.tabs[3].name)).unwrap();
+    assert!(!narrowest.contains("keys") && row(200).contains("keys"), "{narrowest}");
+}
+
+#[test]
 fn a_click_on_the_bar_selects_what_is_drawn_there() {
     let view = Bar { badges: vec![Badge::new("sync", Tone::Warn)], ..sample_bar(30, 16) };
     let area = Rect::new(0, 23, 80, 1);

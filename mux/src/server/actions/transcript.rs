@@ -1,6 +1,6 @@
 //! The key that opens a pi pane's conversation beside it.
 
-use tau_protocol::{Direction, RpcError};
+use tau_protocol::RpcError;
 
 use super::{Group, Target, action};
 use crate::server::Server;
@@ -22,6 +22,7 @@ fn view(server: &mut Server, at: Target) -> Result<()> {
     argv.extend(["--".to_owned(), value("--session").ok_or_else(none)?.clone()]);
     let program =
         Program { argv, cwd: resume.cwd.as_str().into(), name: Some("transcript".into()), ..Program::default() };
-    let id = server.split(at.surface, Direction::Right, None, program)?;
+    let side = server.model.workspace(at.workspace)?.roomiest_side(at.surface);
+    let id = server.split(at.surface, side, None, program)?;
     server.focus_surface(id)
 }

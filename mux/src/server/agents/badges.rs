@@ -73,6 +73,10 @@ impl Server {
         self.agent(id).filter(|agent| matches!(agent.state, AgentState::Done | AgentState::Failed))?.notification
     }
 
+    pub fn agent_name(&self, id: SurfaceId) -> Option<&str> {
+        self.live_agent(id).map(|agent| agent.name.as_str())
+    }
+
     /// Before `agent` takes the place of the one that is stored.
     pub(super) fn remove_outlived_pills(&mut self, id: SurfaceId, agent: &Agent) {
         let (Some(before), Ok(surface)) = (self.agent(id), self.model.surface(id)) else { return };

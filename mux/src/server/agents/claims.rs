@@ -78,7 +78,7 @@ impl Server {
         self.watch_agent_exit(id);
     }
 
-    /// Call when a command's question comes or goes: the pane's agent is blocked for as long as it waits.
+    /// Call when a pane's question comes or goes: its agent is blocked for as long as it waits.
     pub fn follow_gate(&mut self, id: SurfaceId) {
         let is_gated = self.questions.gates(id);
         let is_behind = |agent: &Agent| if is_gated { agent.state == AgentState::Working } else { agent.is_held() };

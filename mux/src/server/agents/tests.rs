@@ -25,10 +25,11 @@ const BOXES: [(&str, &str, &str); 5] = [
     ("opencode", "  ┃\n  ┃  {}\n  ┃\n  ┃  Build · m1 mock\n  ╹▀▀▀▀▀\n   ~/work    ctrl+p commands", "Ask anything…"),
 ];
 
-const DIALOGS: [(&str, &str); 6] = [
+const DIALOGS: [(&str, &str); 7] = [
     ("claude", " Do you want to proceed?\n ❯ 1. Yes\n   2. No\n\n tab to amend · esc to cancel"),
     ("claude", "  Which?\n  ❯ 1. A\n    2. B\n\n  ↑/↓ to navigate · enter to select · esc to cancel"),
     ("codex", "  $ touch x\n\n› 1. Yes, proceed (y)\n  2. No (esc)\n\n  Press enter to confirm or esc to cancel"),
+    ("codex", "  Hooks need review\n\n› 1. Review hooks\n  2. Trust all and continue\n\n  enter confirm · esc skip"),
     ("gemini", "╭────╮\n│ Allow execution? │\n│ ● 1. Allow once │\n│   2. No │\n╰────╯"),
     ("gemini", " ╭────╮\n │ ● 1. Trust folder (work) │\n │   2. Don't trust │\n ╰────╯"),
     ("opencode", "  ┃  △ Permission required\n  ┃  $ touch x\n  ┃   Allow once   Allow always   Reject\n  ┃"),

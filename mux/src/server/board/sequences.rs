@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use tau_protocol::SurfaceId;
+use tau_protocol::methods::agent::AgentState;
 use tau_protocol::methods::sidebar::{Progress, ProgressState};
 
 use super::{MAX_TEXT_BYTES, Place};
@@ -117,7 +118,9 @@ impl Server {
         if !self.board.speakers.entry(id).or_default().bells.take() {
             return;
         }
+        // An agent rings as its turn ends or blocks, which has a notification of its own.
         if self.settings.config.notifications.bell
+            && self.agent_state(id) != Some(AgentState::Working)
             && !self.watched_surfaces().contains(&id)
             && self.unread_from(id) == 0
         {

@@ -9,7 +9,7 @@ use tau_themes::{Depth, Theme};
 
 use crate::chrome::bar::{self, Bar};
 use crate::chrome::borders::{self, Borders, PaneTitle};
-use crate::chrome::dialog::{Banner, Toast};
+use crate::chrome::dialog::{Banner, LongMessage, Toast};
 use crate::chrome::sidebar::{self, Sidebar};
 use crate::draw::{Content, Cursor, Layer, Sprite};
 use crate::server::Server;
@@ -36,6 +36,7 @@ pub struct Scene {
     pub sidebar: Part<Sidebar>,
     pub toasts: Part<Vec<Toast>>,
     pub banner: Part<Option<Banner>>,
+    long_message: Part<Option<LongMessage>>,
     overlay: Vec<(Rect, Sprite)>,
     overlay_cursor: Option<Position>,
 }
@@ -92,9 +93,14 @@ impl Scene {
             layers.push(float);
             add(&mut layers, &frame.sprites);
         }
-        for sprites in
-            [&self.bar.sprites, &self.toasts.sprites, &self.sidebar.sprites, &self.banner.sprites, &self.overlay]
-        {
+        for sprites in [
+            &self.bar.sprites,
+            &self.toasts.sprites,
+            &self.sidebar.sprites,
+            &self.long_message.sprites,
+            &self.banner.sprites,
+            &self.overlay,
+        ] {
             add(&mut layers, sprites);
         }
         let cursor = cursor.filter(|at| {
@@ -135,9 +141,20 @@ impl Server {
         }
         (scene.focus, scene.title, scene.has_overlay) = (Some(focus), title, client.overlay.is_some());
         scene.borders.update(borders, regions.panes, |view| borders::render(view, theme));
+        let cut = client.message.as_ref().filter(|_| bar::cuts_message(&bar, regions.bar));
+        let long_message = cut.map(|(message, _)| LongMessage(message.clone()));
+        // The banner, a long message and the toasts stand one below the other.
+        let banner_area = banner.as_ref().map(|banner| banner.area(regions.panes));
+        let top = banner_area.map_or(regions.panes.y + 1, Rect::bottom);
+        let below_banner = Rect { y: top, height: regions.panes.bottom().saturating_sub(top), ..regions.panes };
+        let notices = banner_area.into_iter().chain(long_message.as_ref().map(|message| message.area(below_banner)));
+        let for_toasts = notices.fold(regions.panes, |room, notice| Toast::room_clear_of(notice, room));
+        scene.long_message.update(long_message, below_banner, |view| {
+            view.iter().map(|message| message.render(theme, below_banner)).collect()
+        });
         scene.bar.update(bar, regions.bar, |view| vec![(regions.bar, bar::render(view, theme, regions.bar))]);
         scene.sidebar.update(sidebar, area, |view| vec![(area, sidebar::render(view, theme, area))]);
-        scene.toasts.update(toasts, regions.panes, |view| Toast::render(view, theme, regions.panes));
+        scene.toasts.update(toasts, for_toasts, |view| Toast::render(view, theme, for_toasts));
         scene.banner.update(banner, regions.panes, |view| {
             view.iter()
                 .map(|banner| banner.render(theme, regions.panes))

@@ -77,9 +77,9 @@ impl Questions {
     }
 }
 
-/// The pane whose command waits on this question.
+/// The pane whose agent cannot go on until this question is answered.
 fn gated_surface(question: &Question) -> Option<SurfaceId> {
-    question.asked.surface_id.filter(|_| question.asked.kind == Kind::ConfirmCommand)
+    question.asked.surface_id.filter(|_| !question.asked.mirrors_dialog)
 }
 
 impl Start for AskUser {
@@ -167,7 +167,8 @@ impl Server {
                 let workspace =
                     self.model.workspace(self.model.surface(id)?.workspace).map(|found| self.workspace_name(found));
                 // The id comes first because the rest is the pane's own to choose.
-                format!("{id} · {} · {}", self.title(id), workspace.unwrap_or_else(|_| "background".into()))
+                let name = self.agent_name(id).unwrap_or(self.title(id));
+                format!("{id} · {name} · {}", workspace.unwrap_or_else(|_| "background".into()))
             }
             (None, Asker::Server(_)) => "tau".to_owned(),
             (None, Asker::Caller(_)) => match &asked.agent_id {

@@ -170,6 +170,7 @@ impl Server {
             kind: Kind::ConfirmCommand,
             title: T::TITLE.into(),
             body: Some(changes),
+            run_label: Some("Apply the change".into()),
             reasons: vec![format!("config.toml has changed, and {}", T::RISK)],
             ..AskUser::default()
         };
