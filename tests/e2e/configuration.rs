@@ -44,6 +44,7 @@ fn a_mistake_gives_the_file_the_line_and_a_suggestion() {
         ("[theme]\nlight = \"mine\"", "mine.toml:2: unknown key \"acent\"; did you mean `accent`?"),
         ("[history]\nlines = \"9\"", "config.toml:2: `lines` must be a whole number"),
         ("[history]\nmegabytes = 0", "config.toml:2: `megabytes` must be from 1 to 64"),
+        ("[sidebar]\nshow = true", r#"`show` must be text in quotes: one of "auto", "always", "never""#),
         ("[sidebar]\nshow = \"allways\"", "config.toml:2: `show` cannot be \"allways\"; did you mean `always`?"),
         ("[shell]\nprogram = \"sh -l\"", "config.toml:2: cannot run the shell \"sh -l\"; it takes no arguments"),
         ("[keys]\nprefix = \"a\"", "config.toml:2: a could no longer be typed"),

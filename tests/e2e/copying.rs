@@ -179,7 +179,7 @@ fn ht_search_reads_every_pane() {
         (column(&newest["matches"], "text").join(""), &newest["truncated"]),
         ("L19998.L19999.".into(), &json!(true))
     );
-    assert_eq!(tau.ht("search absent"), "(none)");
+    assert_eq!(tau.run("ht search absent").status, Some(1));
     tau.run("ht search --regex '('").fails_with("unclosed group");
     tau.run("ht search x --surface surface:99").fails_with("no surface");
 }
@@ -204,7 +204,7 @@ fn history_that_a_program_erased_comes_back_and_survives_a_crash() {
     let program = tau.hidden_puppet();
     program.show(lines(100) + "\x1b[H\x1b[2J\x1b[3Jfresh");
     assert_eq!(program.history(), ["fresh"]);
-    assert_eq!(tau.ht("search L1."), "(none)");
+    assert_eq!(tau.run("ht search L1.").status, Some(1));
     assert_eq!(program.ht("recover-history"), "lines recovered: 100");
     tau.crash();
     assert_eq!(program.history().len(), 101);

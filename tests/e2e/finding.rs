@@ -61,3 +61,15 @@ fn the_palette_knows_tmuxs_commands_panes_by_their_workspace_and_layouts() {
     terminal.send("\r");
     terminal.wait_for("opened-2");
 }
+
+#[test]
+fn kill_server_in_the_palette_asks_and_then_stops() {
+    let tau = Sandbox::new();
+    let terminal = tau.attach();
+    terminal.prefix(":kill-server");
+    terminal.wait_for("ht action stop-server");
+    terminal.send("\r");
+    terminal.wait_for("End every pane's program?");
+    terminal.send("y");
+    tau.wait_until_stopped();
+}

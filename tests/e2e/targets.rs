@@ -82,3 +82,18 @@ fn a_caller_whose_pane_has_closed_gets_an_error() {
     tau.run("env HT_SURFACE=surface:1 ht send text").fails_with("surface:1");
     focused.reads_nothing_more();
 }
+
+#[test]
+fn a_workspace_goes_by_its_number_or_its_name_unless_that_is_ambiguous() {
+    let tau = Sandbox::started();
+    let [gone, api, two] = ["gone", "api", "2"].map(|name| tau.workspace(&format!("--name {name}")).workspace());
+    tau.ht("close-workspace --workspace gone");
+    tau.run(&format!("ht list-panes --workspace {gone}")).fails_with(&gone);
+    for (given, id) in [("api", &api), ("3", &two)] {
+        tau.ht(&format!("select-workspace --workspace {given}"));
+        assert_eq!(tau.get("workspace.current")["id"], **id);
+    }
+    tau.run("ht close-workspace --workspace 2").fails_with(&format!("could be {api} or {two}"));
+    tau.run("ht set-status --workspace 4 key value").fails_with("no workspace \"4\"");
+    tau.run("ht split-window -h").fails_with("ht new-split right");
+}

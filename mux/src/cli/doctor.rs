@@ -15,12 +15,14 @@ use tau_themes::Depth;
 
 use super::say;
 use crate::attach::RawTerminal;
-use crate::chrome::text::visible;
+use crate::chrome::text::{visible, wrap};
 use crate::outer::Outer;
 use crate::signals::wait_readable;
 
 /// Long enough for three rounds of questions over a slow link.
 const PATIENCE: Duration = Duration::from_secs(2);
+/// The columns for a finding's level and subject.
+const MARGIN: u16 = 28;
 const OTHER_TERMINAL: &str = "Ghostty, kitty and WezTerm have it";
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -76,12 +78,17 @@ impl Findings {
             "Shift+Enter may arrive as Enter",
             &in_tmux("set -s extended-keys on", "turn the kitty keyboard protocol on in the terminal's settings"),
         );
-        self.feature(
-            "clipboard",
-            can.clipboard,
-            "OSC 52 is not announced, so copying may not work over SSH",
-            &in_tmux("set -s set-clipboard on", "let programs write the clipboard in the terminal's settings"),
-        );
+        let (unknown, try_it) = match can.name.starts_with("tmux") {
+            true => (
+                "tmux does not say whether it passes copies on",
+                "unless `tmux show -s set-clipboard` says on, add to ~/.tmux.conf: set -s set-clipboard on",
+            ),
+            false => (
+                "OSC 52 is not announced, so copying may not work over SSH",
+                "if a copy does not arrive, let programs write the clipboard in the terminal's settings",
+            ),
+        };
+        self.feature("clipboard", can.clipboard, unknown, try_it);
         let says_background = outer.colors().dark.is_some();
         let set_theme = "if it is light, set name = \"tau-light\" under [theme]";
         self.feature("light or dark", says_background, "the terminal does not say, so tau assumes dark", set_theme);
@@ -195,6 +202,11 @@ fn print(Finding { subject, level, detail, fix }: &Finding) {
         Level::Lacks => "lacks",
         Level::Error => "ERROR",
     };
-    say(format_args!("{level:5}  {subject:19}  {}", visible(detail)));
-    fix.iter().for_each(|fix| say(format_args!("{:26}  fix: {}", "", visible(fix))));
+    let cols = crossterm::terminal::size().ok().filter(|_| io::stdout().is_terminal()).map(|(cols, _)| cols);
+    let room = cols.filter(|&cols| cols >= 2 * MARGIN).map_or(u16::MAX, |cols| cols - MARGIN);
+    let mut margin = format!("{level:5}  {subject}");
+    let fix = fix.iter().flat_map(|fix| wrap(&format!("fix: {}", visible(fix)), room));
+    for line in wrap(&visible(detail), room).into_iter().chain(fix) {
+        say(format_args!("{:1$}{2}", std::mem::take(&mut margin), usize::from(MARGIN), line.trim_end()));
+    }
 }

@@ -34,6 +34,12 @@ pub(super) fn explain(message: &str, line: &str, schema: &Value) -> String {
         let wrong = quoted.next().unwrap_or_default();
         return format!("`{key}` cannot be {wrong:?}{}", suggest(wrong, quoted));
     }
+    // This is all that the parser says of a choice that is not given as text.
+    if message.starts_with("wanted string or table") {
+        let choices = choices_of(key.rsplit('.').next().unwrap_or(key), schema);
+        let listed = choices.map_or(String::new(), |choices| format!(": one of {choices}"));
+        return format!("`{key}` must be text in quotes{listed}");
+    }
     // The parser takes a bare word for whichever of true, false, nan and inf starts with its letter.
     if ["invalid float", "invalid boolean", "string values must be quoted"].iter().any(|it| message.starts_with(it)) {
         return format!("the value of `{key}` is not a number, true or false; put text in \"straight quotes\"");
@@ -61,6 +67,16 @@ pub(super) fn explain(message: &str, line: &str, schema: &Value) -> String {
         _ => wanted,
     };
     format!("`{key}` must be {wanted}; found {found}")
+}
+
+/// The values that a setting of this name can have, if the schema lists them.
+fn choices_of(name: &str, schema: &Value) -> Option<String> {
+    let own = schema["properties"].get(name).and_then(|setting| {
+        let cases = ["oneOf", "anyOf"].iter().filter_map(|key| setting[key].as_array()).flatten().chain([setting]);
+        let values = cases.flat_map(|case| case["enum"].as_array().into_iter().flatten().chain(case.get("const")));
+        values.filter(|value| value.is_string()).map(Value::to_string).reduce(|all, value| format!("{all}, {value}"))
+    });
+    own.or_else(|| schema.as_object()?.values().find_map(|inner| choices_of(name, inner)))
 }
 
 /// Where a setting of this name goes, if there is only one.

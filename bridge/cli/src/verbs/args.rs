@@ -5,9 +5,11 @@ use std::{env, path};
 
 use clap::Args;
 use serde::de::DeserializeOwned;
-use tau_protocol::SurfaceId;
+use tau_protocol::methods::workspace;
+use tau_protocol::{SurfaceId, WorkspaceId};
 
 use crate::failure::Failure;
+use crate::session::Session;
 
 #[derive(Args)]
 pub struct NoArgs {}
@@ -24,6 +26,26 @@ pub struct FocusedSurface {
     /// The surface; by default the focused one
     #[arg(long, value_name = "S")]
     pub surface: Option<SurfaceId>,
+}
+
+impl Session {
+    /// The workspace that `given` names: by its id, its number in the bar, or its name.
+    pub fn workspace_named(&mut self, given: &str) -> Result<WorkspaceId, Failure> {
+        if let Ok(id) = given.parse() {
+            return Ok(id);
+        }
+        let all = self.call(&workspace::List {})?;
+        let named = all.iter().zip(1..).filter(|(found, number)| found.name == given || given.parse() == Ok(*number));
+        match Vec::from_iter(named.map(|(found, _): (_, usize)| found.id))[..] {
+            [id] => Ok(id),
+            [] => Err(Failure::error(format_args!("no workspace {given:?}; `ht list-workspaces` lists them"))),
+            [one, other, ..] => Err(Failure::error(format_args!("{given:?} could be {one} or {other}; give the id"))),
+        }
+    }
+
+    pub fn workspace(&mut self, given: Option<&str>) -> Result<Option<WorkspaceId>, Failure> {
+        given.map(|given| self.workspace_named(given)).transpose()
+    }
 }
 
 /// Ours, for a program that the server starts. JSON cannot carry a variable that is not UTF-8.

@@ -2,7 +2,7 @@
 
 use clap::Args;
 use tau_protocol::methods::arrange;
-use tau_protocol::{Direction, Placement, Preset, Size, SurfaceId, WorkspaceId};
+use tau_protocol::{Direction, Placement, Preset, Size, SurfaceId};
 
 use super::args::{OwnSurface, ratio};
 use crate::failure::Outcome;
@@ -67,14 +67,15 @@ struct Move {
     target: OwnSurface,
     /// Where it goes; by default a new workspace
     #[arg(long, value_name = "W")]
-    workspace: Option<WorkspaceId>,
+    workspace: Option<String>,
     /// Go there with it
     #[arg(long)]
     focus: bool,
 }
 
 fn move_surface(session: &mut Session, Move { target, workspace, focus }: Move) -> Outcome {
-    let params = arrange::Move { surface_id: target.surface, workspace_id: workspace, focus };
+    let workspace_id = session.workspace(workspace.as_deref())?;
+    let params = arrange::Move { surface_id: target.surface, workspace_id, focus };
     session.show_as(&params, |moved| moved.workspace_id.to_string())
 }
 
@@ -106,11 +107,12 @@ struct LayOut {
     preset: Preset,
     /// The workspace; by default the one that ht runs in, else the active one
     #[arg(long, value_name = "W")]
-    workspace: Option<WorkspaceId>,
+    workspace: Option<String>,
 }
 
 fn lay_out(session: &mut Session, LayOut { preset, workspace }: LayOut) -> Outcome {
-    session.show(&arrange::LayOut { workspace_id: workspace, preset })
+    let workspace_id = session.workspace(workspace.as_deref())?;
+    session.show(&arrange::LayOut { workspace_id, preset })
 }
 
 #[derive(Args)]
@@ -120,7 +122,7 @@ struct Synchronize {
     surfaces: Vec<SurfaceId>,
     /// The workspace; by default that of the panes, else the one that ht runs in, else the active one
     #[arg(long, value_name = "W")]
-    workspace: Option<WorkspaceId>,
+    workspace: Option<String>,
     /// Add them, instead of toggling
     #[arg(long, conflicts_with = "off")]
     on: bool,
@@ -130,11 +132,8 @@ struct Synchronize {
 }
 
 fn synchronize(session: &mut Session, Synchronize { surfaces, workspace, on, off }: Synchronize) -> Outcome {
-    session.show(&arrange::Synchronize {
-        workspace_id: workspace,
-        surface_ids: surfaces,
-        on: (on || off).then_some(on),
-    })
+    let workspace_id = session.workspace(workspace.as_deref())?;
+    session.show(&arrange::Synchronize { workspace_id, surface_ids: surfaces, on: (on || off).then_some(on) })
 }
 
 #[derive(Args)]

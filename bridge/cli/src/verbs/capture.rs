@@ -5,8 +5,8 @@ use std::io::{self, Write};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use clap::{Args, ValueEnum};
+use tau_protocol::Client;
 use tau_protocol::methods::{cells, output::Subscribe};
-use tau_protocol::{Client, WorkspaceId};
 
 use super::args::OwnSurface;
 use crate::failure::{Failure, Outcome};
@@ -44,7 +44,7 @@ struct Subject {
     full_window: bool,
     /// The whole screen as it shows this workspace
     #[arg(long, value_name = "W")]
-    workspace: Option<WorkspaceId>,
+    workspace: Option<String>,
 }
 
 impl Subject {
@@ -72,10 +72,11 @@ fn number(text: &str) -> Result<f64, &'static str> {
 
 fn screenshot(session: &mut Session, Screenshot { subject, output, scale }: Screenshot) -> Outcome {
     let to_stdout = matches!(output.as_deref(), Some("-" | "/dev/stdout"));
+    let workspace_id = session.workspace(subject.workspace.as_deref())?;
     let picture = session.call(&cells::Screenshot {
         surface_id: subject.target.surface,
         full_window: subject.is_whole(),
-        workspace_id: subject.workspace,
+        workspace_id,
         output: output.filter(|_| !to_stdout),
         scale,
     })?;
@@ -90,8 +91,9 @@ fn screenshot(session: &mut Session, Screenshot { subject, output, scale }: Scre
 }
 
 fn read_cells(session: &mut Session, subject: Subject) -> Outcome {
+    let workspace_id = session.workspace(subject.workspace.as_deref())?;
     match subject.is_whole() {
-        true => session.show(&cells::ReadScreen { workspace_id: subject.workspace }),
+        true => session.show(&cells::ReadScreen { workspace_id }),
         false => session.show(&cells::ReadSurface { surface_id: subject.target.surface }),
     }
 }

@@ -5,7 +5,7 @@ use tau_protocol::SurfaceId;
 use tau_protocol::methods::history::{self, Clear, Match, Recover};
 
 use super::args::OwnSurface;
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::output::{Printable, rows};
 use crate::session::Session;
 use crate::verb::{Group, verb};
@@ -13,7 +13,7 @@ use crate::verb::{Group, verb};
 pub const GROUP: Group = Group {
     title: "History",
     verbs: &[
-        verb!("search", search, "Print the matching lines of every surface's history")
+        verb!("search", search, "Print the matching lines of every surface's history; exit 1 if none")
             .examples(&["ht search 'connection refused'", "ht search --regex -i 'error|panic' --limit 5"]),
         verb!("clear-history", clear, "Erase a surface's history for good").examples(&["ht clear-history"]),
         verb!("recover-history", recover, "Bring back history that a program erased")
@@ -46,7 +46,7 @@ fn search(session: &mut Session, Search { text, regex, ignore_case, surface, lim
     if found.truncated && !session.json {
         eprintln!("ht: older matches were left out; --limit shows more");
     }
-    Ok(())
+    if found.matches.is_empty() { Err(Failure::silent(1)) } else { Ok(()) }
 }
 
 fn clear(session: &mut Session, OwnSurface { surface }: OwnSurface) -> Outcome {

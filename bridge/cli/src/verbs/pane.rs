@@ -2,7 +2,7 @@
 
 use clap::Args;
 use tau_protocol::methods::{pane, surface};
-use tau_protocol::{Direction, Placement, Size, SurfaceId, WorkspaceId};
+use tau_protocol::{Direction, Placement, Size, SurfaceId};
 
 use super::args::{FocusedSurface, NoArgs, OwnSurface, absolute_path, environment, ratio};
 use crate::failure::Outcome;
@@ -43,11 +43,12 @@ fn list_surfaces(session: &mut Session, _: NoArgs) -> Outcome {
 struct ListPanes {
     /// The workspace; by default the active one
     #[arg(long, value_name = "W")]
-    workspace: Option<WorkspaceId>,
+    workspace: Option<String>,
 }
 
 fn list_panes(session: &mut Session, args: ListPanes) -> Outcome {
-    session.show(&pane::List { workspace_id: args.workspace })
+    let workspace_id = session.workspace(args.workspace.as_deref())?;
+    session.show(&pane::List { workspace_id })
 }
 
 #[derive(Args)]

@@ -58,7 +58,7 @@ pub fn run(session: &mut Session, PlanArgs { place, agent: agent_id, command }: 
     let inherited = env::var("HT_WORKSPACE_ID").ok().filter(|id| !id.is_empty());
     let inherited =
         inherited.filter(|_| workspace.is_none() && surface_id.is_none() && env::var_os("HT_SURFACE").is_none());
-    let workspace_id = workspace.or(inherited.map(|id| id.parse()).transpose().map_err(Failure::error)?);
+    let workspace_id = session.workspace(workspace.or(inherited).as_deref())?;
     let or_none = |plan: &Option<Plan>| plan.as_ref().map_or("(no plan)".into(), format);
     match command.unwrap_or(Command::List) {
         Command::List => session.show_as(&plan::List {}, |list| match list.plans.as_slice() {

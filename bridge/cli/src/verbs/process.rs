@@ -1,7 +1,6 @@
 //! Verbs about the processes in a pane.
 
 use clap::Args;
-use tau_protocol::WorkspaceId;
 use tau_protocol::methods::process::{self, Git, Metadata, Signal};
 
 use super::args::{OwnSurface, absolute_path};
@@ -161,12 +160,13 @@ struct RunScript {
     command: String,
     /// The workspace; by default the one that ht runs in, else the active one
     #[arg(long, value_name = "W")]
-    workspace: Option<WorkspaceId>,
+    workspace: Option<String>,
     /// The pane's name
     #[arg(long, value_name = "KEY")]
     script_key: Option<String>,
 }
 
 fn run_script(session: &mut Session, RunScript { cwd, command, workspace, script_key }: RunScript) -> Outcome {
-    session.show(&process::RunScript { cwd, command, workspace_id: workspace, script_key })
+    let workspace_id = session.workspace(workspace.as_deref())?;
+    session.show(&process::RunScript { cwd, command, workspace_id, script_key })
 }

@@ -3,7 +3,7 @@
 use clap::Args;
 use tau_protocol::methods::notification;
 use tau_protocol::methods::sidebar::{self, Progress, WorkspaceCard};
-use tau_protocol::{NotificationId, SurfaceId, WorkspaceId};
+use tau_protocol::{NotificationId, SurfaceId};
 
 use super::args::{NoArgs, OwnSurface};
 use super::{plan, widget};
@@ -47,18 +47,19 @@ pub struct Place {
     pub surface: Option<SurfaceId>,
     /// The workspace; by default that pane's, else the active one
     #[arg(long, value_name = "W", global = true)]
-    pub workspace: Option<WorkspaceId>,
+    pub workspace: Option<String>,
 }
 
 #[derive(Args)]
 struct Show {
     /// Only this workspace
     #[arg(long, value_name = "W")]
-    workspace: Option<WorkspaceId>,
+    workspace: Option<String>,
 }
 
 fn show(session: &mut Session, args: Show) -> Outcome {
-    session.show_as(&sidebar::Get { workspace_id: args.workspace }, |contents| {
+    let workspace_id = session.workspace(args.workspace.as_deref())?;
+    session.show_as(&sidebar::Get { workspace_id }, |contents| {
         let notifications = contents.notifications.iter().map(|notification| {
             let mark = if notification.read { ' ' } else { '•' };
             format!("{mark} {}  {}  {}", notification.id, notification.title, notification.body)
@@ -102,7 +103,7 @@ struct SetStatus {
 }
 
 fn set_status(session: &mut Session, SetStatus { place, key, value, icon, color }: SetStatus) -> Outcome {
-    let Place { surface: surface_id, workspace: workspace_id } = place;
+    let (surface_id, workspace_id) = (place.surface, session.workspace(place.workspace.as_deref())?);
     session.show(&sidebar::SetStatus { workspace_id, surface_id, key, value, icon, color })
 }
 
@@ -114,7 +115,8 @@ struct ClearStatus {
 }
 
 fn clear_status(session: &mut Session, ClearStatus { place, key }: ClearStatus) -> Outcome {
-    session.show(&sidebar::ClearStatus { workspace_id: place.workspace, surface_id: place.surface, key })
+    let workspace_id = session.workspace(place.workspace.as_deref())?;
+    session.show(&sidebar::ClearStatus { workspace_id, surface_id: place.surface, key })
 }
 
 #[derive(Args)]
@@ -136,11 +138,13 @@ fn fraction(text: &str) -> Result<f64, &'static str> {
 }
 
 fn set_progress(session: &mut Session, SetProgress { place, value, label }: SetProgress) -> Outcome {
-    session.show(&sidebar::SetProgress { workspace_id: place.workspace, surface_id: place.surface, value, label })
+    let workspace_id = session.workspace(place.workspace.as_deref())?;
+    session.show(&sidebar::SetProgress { workspace_id, surface_id: place.surface, value, label })
 }
 
 fn clear_progress(session: &mut Session, place: Place) -> Outcome {
-    session.show(&sidebar::ClearProgress { workspace_id: place.workspace, surface_id: place.surface })
+    let workspace_id = session.workspace(place.workspace.as_deref())?;
+    session.show(&sidebar::ClearProgress { workspace_id, surface_id: place.surface })
 }
 
 #[derive(Args)]
@@ -168,7 +172,8 @@ fn level(word: &str) -> Result<String, &'static str> {
 }
 
 fn log(session: &mut Session, Log { place, message, level, source }: Log) -> Outcome {
-    session.show(&sidebar::Log { workspace_id: place.workspace, surface_id: place.surface, message, level, source })
+    let workspace_id = session.workspace(place.workspace.as_deref())?;
+    session.show(&sidebar::Log { workspace_id, surface_id: place.surface, message, level, source })
 }
 
 #[derive(Args)]

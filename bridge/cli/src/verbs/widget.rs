@@ -47,8 +47,9 @@ pub fn run(session: &mut Session, WidgetArgs { command }: WidgetArgs) -> Outcome
             let mut members: Map<String, Value> = json_input("the widget", &members)?;
             members.insert("id".into(), id.into());
             let given = read(&members.into()).map_err(|cause| Failure::error(format_args!("the widget: {cause}")))?;
+            let workspace_id = session.workspace(place.workspace.as_deref())?.or(given.workspace_id);
             session.show(&Widget {
-                workspace_id: place.workspace.or(given.workspace_id),
+                workspace_id,
                 surface_id: place.surface.or(given.surface_id),
                 lifetime: if keep { Lifetime::Manual } else { given.lifetime },
                 ..given

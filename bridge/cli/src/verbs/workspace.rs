@@ -1,7 +1,6 @@
 //! Verbs that list, open, choose and close workspaces.
 
 use clap::Args;
-use tau_protocol::WorkspaceId;
 use tau_protocol::methods::{system, workspace};
 
 use super::args::{NoArgs, absolute_path};
@@ -19,7 +18,7 @@ pub const GROUP: Group = Group {
         verb!("new-workspace", create, "Open a workspace and print its id")
             .examples(&["ht new-workspace --name api --cwd services/api"]),
         verb!("select-workspace", select, "Make a workspace the active one")
-            .examples(&["ht select-workspace --workspace ws:2"]),
+            .examples(&["ht select-workspace --workspace ws:2", "ht select-workspace --workspace api"]),
         verb!("next-workspace", next, "Select the next workspace").examples(&["ht next-workspace"]),
         verb!("previous-workspace", previous, "Select the previous workspace").examples(&["ht previous-workspace"]),
         verb!("rename-workspace", rename, "Name a workspace").examples(&["ht rename-workspace review"]),
@@ -79,13 +78,14 @@ fn create(session: &mut Session, Create { name, cwd, no_focus }: Create) -> Outc
 
 #[derive(Args)]
 struct Select {
-    /// The workspace
+    /// The workspace: its id, number or name
     #[arg(long, value_name = "W")]
-    workspace: WorkspaceId,
+    workspace: String,
 }
 
 fn select(session: &mut Session, args: Select) -> Outcome {
-    session.show(&workspace::Select { workspace_id: args.workspace })
+    let workspace_id = session.workspace_named(&args.workspace)?;
+    session.show(&workspace::Select { workspace_id })
 }
 
 fn next(session: &mut Session, _: NoArgs) -> Outcome {
@@ -100,24 +100,26 @@ fn previous(session: &mut Session, _: NoArgs) -> Outcome {
 struct Rename {
     /// The workspace; by default the one that ht runs in, else the active one
     #[arg(long, value_name = "W")]
-    workspace: Option<WorkspaceId>,
+    workspace: Option<String>,
     /// The new name
     #[arg(allow_negative_numbers = true)]
     name: String,
 }
 
 fn rename(session: &mut Session, args: Rename) -> Outcome {
-    session.show(&workspace::Rename { workspace_id: args.workspace, surface_id: None, name: args.name })
+    let workspace_id = session.workspace(args.workspace.as_deref())?;
+    session.show(&workspace::Rename { workspace_id, surface_id: None, name: args.name })
 }
 
 #[derive(Args)]
 struct Close {
-    /// The workspace
+    /// The workspace: its id, number or name
     // No default: in τ-mux the bare verb does nothing, and here it would end programs.
     #[arg(long, value_name = "W")]
-    workspace: WorkspaceId,
+    workspace: String,
 }
 
 fn close(session: &mut Session, args: Close) -> Outcome {
-    session.show(&workspace::Close { workspace_id: Some(args.workspace), surface_id: None })
+    let workspace_id = session.workspace(Some(&args.workspace))?;
+    session.show(&workspace::Close { workspace_id, surface_id: None })
 }

@@ -17,7 +17,7 @@ use crate::server::connection::ConnectionId;
 use crate::server::dispatch::Result;
 
 /// What people who come from tmux type after `:`, and the action that they mean.
-const TMUX_COMMANDS: [(&str, &str); 14] = [
+const TMUX_COMMANDS: [(&str, &str); 15] = [
     ("split-window -h", "split-right"),
     ("split-window -v", "split-down"),
     ("kill-pane", "close-pane"),
@@ -30,6 +30,7 @@ const TMUX_COMMANDS: [(&str, &str); 14] = [
     ("rename-window", "rename-workspace"),
     ("move-window", "move-workspace"),
     ("kill-window", "close-workspace"),
+    ("kill-server", "stop-server"),
     ("list-keys", "show-keys"),
     ("source-file", "reload-config"),
 ];

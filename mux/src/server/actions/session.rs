@@ -3,9 +3,10 @@
 use super::palette::{self, Scope};
 use super::{Group, Target, action};
 use crate::attach::notice::Notice;
-use crate::chrome::dialog::Pager;
+use crate::chrome::dialog::{Confirm, Pager};
 use crate::server::Server;
 use crate::server::dispatch::Result;
+use crate::server::lifetime::Stop;
 
 pub const GROUP: Group = Group {
     title: "Session",
@@ -20,6 +21,7 @@ pub const GROUP: Group = Group {
         action("detach", "d", "Detach", |server, at| release(server, at, &Notice::Exit { message: "detached".into() })),
         action("detach-others", "D", "Detach other terminals", detach_others),
         action("suspend", "C-z", "Suspend", |server, at| release(server, at, &Notice::Suspend {})),
+        action("stop-server", "", "Stop tau and end every program", stop_server),
     ],
 };
 
@@ -33,6 +35,15 @@ fn detach_others(server: &mut Server, at: Target) -> Result<()> {
     for client in server.client_ids().into_iter().filter(|&client| client != own) {
         server.release_client(client, &Notice::Exit { message: "detached from another terminal".into() });
     }
+    Ok(())
+}
+
+fn stop_server(server: &mut Server, at: Target) -> Result<()> {
+    let question = Confirm::new("Stop tau", "End every pane's program? The layout is saved.");
+    server.ask(at.client()?, question, |server, ()| {
+        server.stop(Stop::Asked);
+        Ok(())
+    });
     Ok(())
 }
 
