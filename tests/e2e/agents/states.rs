@@ -265,7 +265,7 @@ fn a_working_agent_is_blocked_while_its_question_waits_and_its_bell_is_no_news()
     let agent = tau.hidden_puppet();
     agent.show("\x1b]7501;state=working:app=deploy\x07\x07\x1b]2;spinning\x07");
     assert!(!tau.get("notification.list").to_string().contains("Bell"));
-    let _asking = tau.launch(&format!("ht ask choice Plan? --choices accept,decline --surface {agent}"));
+    let _asking = tau.launch(&format!("ht ask choice Plan? --choices accept,decline --agent pi --surface {agent}"));
     becomes(&agent, "blocked");
     let question = &tau.get("agent.ask_pending")["pending"][0];
     assert!(text(&question["asker"]).starts_with(&format!("{agent} · deploy · ")), "{question}");
@@ -277,7 +277,7 @@ fn a_working_agent_is_blocked_while_its_question_waits_and_its_bell_is_no_news()
     hook.begin(
         1,
         "agent.ask_user",
-        json!({"kind": "yesno", "title": "Allow?", "surface": agent.id, "mirrors_dialog": true}),
+        json!({"kind": "yesno", "title": "Allow?", "surface": agent.id, "approval": true, "mirrors_dialog": true}),
     );
     until_eq(|| tau.get("agent.ask_pending")["pending"][0]["title"].clone(), "Allow?");
     agent.show("\x1b]7501;state=blocked:app=deploy\x07\x1b]7501;state=working:app=deploy\x07");

@@ -77,9 +77,9 @@ impl Questions {
     }
 }
 
-/// The pane whose agent cannot go on until this question is answered.
-fn gated_surface(question: &Question) -> Option<SurfaceId> {
-    question.asked.surface_id.filter(|_| !question.asked.mirrors_dialog)
+/// The pane whose agent cannot go on until this question is answered. A script's ordinary question may be unrelated.
+fn gated_surface(Question { asked, .. }: &Question) -> Option<SurfaceId> {
+    asked.surface_id.filter(|_| (asked.is_approval() || asked.agent_id.is_some()) && !asked.mirrors_dialog)
 }
 
 impl Start for AskUser {
