@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 fn main() {
-    println!("cargo::rerun-if-changed=link/everyday.ld");
+    println!("cargo::rerun-if-changed=link");
     if !variable("TARGET").ends_with("linux-gnu") {
         return;
     }
@@ -14,7 +14,9 @@ fn main() {
     println!("cargo::rustc-link-arg-bins=-no-pie");
     // The kernel maps code in runs of 64 KiB or more, so what runs every day is kept together.
     if variable("PROFILE") == "release" && links_with_own_lld() {
-        println!("cargo::rustc-link-arg-bin=tau=-T{}/link/everyday.ld", variable("CARGO_MANIFEST_DIR"));
+        for binary in ["tau", "ht"] {
+            println!("cargo::rustc-link-arg-bin={binary}=-T{}/link/{binary}.ld", variable("CARGO_MANIFEST_DIR"));
+        }
     }
 }
 
