@@ -1,4 +1,4 @@
-/* Preloaded into a tau whose functions all begin with a trap. Logs each trap's address, and puts the real byte back. */
+/* Preloaded into a program whose functions all begin with a trap. Logs each trap's address, and puts the real byte back. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <fcntl.h>
