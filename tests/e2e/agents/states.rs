@@ -77,6 +77,21 @@ fn a_reminder_after_a_question_in_prose_is_no_call_for_attention() {
 }
 
 #[test]
+fn a_turns_end_is_one_notification_whichever_way_comes_first() {
+    let tau = with_puppet_agents();
+    let [early, late, silent] = [(); 3].map(|()| tau.hidden_puppet());
+    [&early, &late, &silent].into_iter().for_each(|agent| report(agent, "working"));
+    early.ht("notify --title early");
+    [&early, &late, &silent].into_iter().for_each(|agent| report(agent, "done"));
+    late.ht("notify --title late");
+    let titles = column(&tau.get("notification.list"), "title");
+    assert!(
+        matches!(&titles[..], [early, plain, late] if early == "early" && plain.ends_with("is done") && late == "late"),
+        "{titles:?}"
+    );
+}
+
+#[test]
 fn a_report_that_has_gone_stale_is_corrected_by_the_screen() {
     let tau = with_puppet_agents();
     let [interrupted, limited, answered] = [(); 3].map(|()| tau.hidden_puppet());

@@ -1,7 +1,7 @@
 //! How agents' states reach the user: badges, marks, notifications, and the key that goes to whoever waits.
 
 use tau_protocol::methods::agent::{AgentState, BlockedOn};
-use tau_protocol::{NotificationId, SurfaceId, WorkspaceId};
+use tau_protocol::{NotificationId, SurfaceId, WorkspaceId, now_ms};
 
 use super::state::Agent;
 use crate::chrome::{Badge, Mark, Tone};
@@ -71,6 +71,13 @@ impl Server {
 
     pub fn notice_of_ended_turn(&self, id: SurfaceId) -> Option<NotificationId> {
         self.agent(id).filter(|agent| matches!(agent.state, AgentState::Done | AgentState::Failed))?.notification
+    }
+
+    /// A pane's own notice of a turn's end can overtake the state, which comes by another way.
+    pub(super) fn has_told_of_end(&self, id: SurfaceId, agent: &Agent) -> bool {
+        const OVERTAKING_MS: u64 = 3000;
+        let mut recent = self.notifications().rev().take_while(|notice| notice.time + OVERTAKING_MS > now_ms());
+        agent.state == AgentState::Done && recent.any(|notice| notice.surface_id == Some(id) && !notice.read)
     }
 
     pub fn agent_name(&self, id: SurfaceId) -> Option<&str> {

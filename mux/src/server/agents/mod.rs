@@ -99,7 +99,7 @@ impl Server {
             if agent.state != unseen {
                 self.announce_agent(id, &agent);
             }
-        } else if is_news && agent.waits_for_user() {
+        } else if is_news && agent.waits_for_user() && !self.has_told_of_end(id, &agent) {
             agent.notification = Some(self.call_for_attention(id, &agent));
         }
         let (has_ended, is_wanted) = (agent.pid.is_none(), agent.waits_for_user());
