@@ -80,9 +80,20 @@ impl Server {
 
     fn config_files_stirred(&mut self) -> Flow {
         if self.reloader.watch.as_ref().is_some_and(|(watch, _)| watch.take_changes()) {
-            self.reloader.settling = Some(self.reactor.after(SETTLING, |server| drop(server.reload_config())));
+            self.reloader.settling = Some(self.reactor.after(SETTLING, Server::reload_if_settled));
         }
         Flow::Drained
+    }
+
+    /// A save that has only begun raises no event, and has left the file empty.
+    fn reload_if_settled(&mut self) {
+        let read = self.read_settings();
+        let written = std::fs::metadata(Config::path()).and_then(|file| file.modified());
+        if written.is_ok_and(|written| written.elapsed().is_ok_and(|age| age < SETTLING / 2)) {
+            self.reloader.settling = Some(self.reactor.after(SETTLING, Server::reload_if_settled));
+        } else {
+            let _ = self.take_settings(read);
+        }
     }
 
     /// The watches are set before each file is read, so that no save falls between the two.
@@ -111,7 +122,11 @@ impl Server {
     }
 
     fn reload_config(&mut self) -> Result<(), FileError> {
-        let (mut settings, file) = self.read_settings().inspect_err(|error| {
+        self.take_settings(self.read_settings())
+    }
+
+    fn take_settings(&mut self, read: Result<(Settings, TomlFile), FileError>) -> Result<(), FileError> {
+        let (mut settings, file) = read.inspect_err(|error| {
             // The bar is narrow, and the folder is always the same.
             let path = error.path.strip_prefix(tau_protocol::config_dir()).unwrap_or(&error.path).to_owned();
             self.report_trouble(PART, Tone::Error, FileError { path, ..error.clone() }.to_string());
