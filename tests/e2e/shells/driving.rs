@@ -70,7 +70,7 @@ fn a_models_second_query_waits_until_the_session_ends() {
 #[test]
 fn quiet_closes_a_dispatch_after_its_grace_and_the_output_expires() {
     let tau = Sandbox::started();
-    tau.write(".config/tau/config.toml", "[interactive_shell]\nkeep_output_ms = 300\n");
+    tau.write(".config/tau/config.toml", "[interactive_shell]\nkeep_output_ms = 2500\n");
     tau.ht("shell start --name graced --mode dispatch --background --quiet-ms 1 --grace-ms 600000 -- cat");
     let start = json!({
         "action": "start", "name": "quiet", "command": "trap '' HUP TERM; echo working; exec sleep 600",
