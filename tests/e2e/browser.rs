@@ -47,7 +47,7 @@ pub fn serve() -> String {
     address
 }
 
-fn service_pid(tau: &Sandbox) -> u32 {
+pub fn service_pid(tau: &Sandbox) -> u32 {
     let services = tau.get("service.list");
     let service = services.as_array().unwrap().iter().find(|service| service["name"] == "browser");
     service.unwrap()["pid"].as_u64().unwrap() as u32

@@ -10,7 +10,7 @@ use std::{env, fs, process, thread};
 
 use serde_json::{Value, json};
 use tau_agent::lock;
-use tau_protocol::methods::browser::{Opened, PageInfo, Visit};
+use tau_protocol::methods::browser::{Attach, Opened, PageInfo, Visit};
 use tau_protocol::methods::{arrange, surface};
 use tau_protocol::now_ms;
 use tau_protocol::services::HT_VARIABLE;
@@ -242,9 +242,9 @@ impl Browser {
         Ok(Opened { id: page.id(), error: loaded.err().map(|error| error.message) })
     }
 
-    pub fn attach(self: &Arc<Self>, url: Option<&str>, call: &Call) -> Result<Arc<Page>> {
+    pub fn attach(self: &Arc<Self>, asked: Attach, call: &Call) -> Result<Arc<Page>> {
         let surface = call.origin.surface_id.ok_or_else(|| RpcError::invalid_params("the viewer runs in a pane"))?;
-        let url = address::resolve(url.unwrap_or(address::BLANK), call.origin.cwd.as_deref())?;
+        let url = address::resolve(asked.url.as_deref().unwrap_or(address::BLANK), call.origin.cwd.as_deref())?;
         let _opening = lock(&self.opening);
         if let Some(page) = lock(&self.pages).get(&surface) {
             return Ok(Arc::clone(page));
@@ -254,6 +254,7 @@ impl Browser {
             return Err(RpcError::not_found(format!("{surface} has closed")));
         }
         let page = self.add_page(surface, false, call)?;
+        page.state().confine(asked.folder.map(Into::into));
         page.tab()?.post("Page.navigate", json!({"url": url}));
         Ok(page)
     }

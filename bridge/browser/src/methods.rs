@@ -185,7 +185,7 @@ fn cookie_jar(table: Table) -> Table {
 
 fn viewer(table: Table) -> Table {
     table
-        .on(|browser, it: Attach, call| Ok(browser.attach(it.url.as_deref(), call)?.info()))
+        .on(|browser, it: Attach, call| Ok(browser.attach(it, call)?.info()))
         .watching(|browser, page, _: Hold, call| {
             page.wait_during(call, |_| false);
             if !page.state().is_closed {

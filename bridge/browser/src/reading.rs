@@ -151,6 +151,7 @@ impl Page {
             query: state.query.clone(),
             searches: state.searches,
             dialog: state.document.dialog.clone(),
+            folder: state.folder.as_ref().map(|folder| folder.display().to_string()),
             ..PageView::default()
         };
         view.png = state.picture.take();

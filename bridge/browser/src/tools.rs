@@ -133,7 +133,7 @@ fn own(context: &Context) -> Result<Option<String>> {
     let saved = || serde_json::from_value(context.pi().ok()?.entries(ENTRY).ok()?.pop()?).ok();
     match remembered.or_else(saved) {
         Some((id, pid)) if viewer(context, &id)? == Some(pid) => {
-            // Each time, since a restarted service has forgotten it.
+            // Each time, since the agent's directory may have changed.
             context
                 .call(&method::Confine { surface_id: Some(id.clone()), folder: context.cwd().display().to_string() })?;
             Ok(Some(id))

@@ -89,8 +89,8 @@ table! {
         } -> Imported;
         /// Gives all cookies as text, by default JSON.
         CookieExport "browser.cookie_export" reads { pub format: Option<CookieFormat> } -> String;
-        /// For the viewer: gives the caller's surface a page at `url`, unless it has one.
-        Attach "browser.attach" changes { pub url: Option<String> } -> PageInfo;
+        /// For the viewer: gives the caller's surface a page at `url`, unless it has one. `folder` confines it.
+        Attach "browser.attach" changes { pub url: Option<String>, pub folder: Option<String> } -> PageInfo;
     }
     pane {
         /// Describes a browser pane.
@@ -306,6 +306,8 @@ records! {
         pub searches: u64,
         /// What became of the page's last dialog.
         pub dialog: String,
+        /// The folder that it is confined to, for the viewer to give to a new service.
+        pub folder: Option<String>,
     }
     /// A piece of a page's readable text.
     PageSpan {

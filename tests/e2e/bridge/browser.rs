@@ -37,6 +37,11 @@ fn pi_opens_a_page_sees_its_error_and_acts_on_it() {
     call("ht_browser_navigate", json!({"url": "./own page.html"}));
     call("ht_browser_wait", json!({"selector": "a"}));
     assert_eq!(call("ht_browser_eval", json!({"script": "[window.NEAR, window.FAR].join()"})), "\"own,\"");
+    // A new service loads the page again, before the agent's next call.
+    process::kill(crate::browser::service_pid(&rig.tau));
+    let eval = r#"ht call browser.eval '{"script": "document.links[0] && [NEAR, window.FAR].join()", "surface_id": "browser:2"}'"#;
+    let again = until(|| rig.tau.run(eval).stdout, |seen| seen.contains("own,"));
+    assert!(!again.contains("hunter2"), "{again}");
     let text = call("ht_browser_read", json!({"what": "text"}));
     assert!(text.starts_with("Mine") && !text.contains("hunter2"), "{text}");
     call("ht_browser_act", json!({"action": "click", "selector": "a"}));

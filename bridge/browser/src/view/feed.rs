@@ -41,15 +41,15 @@ fn report(news: &Sender<News>, outcome: Result<(), ClientError>) {
 impl Feed {
     pub fn start(socket: PathBuf, url: Option<String>, news: Sender<News>) -> io::Result<Self> {
         let mut client = Client::connect(&socket).map_err(io::Error::other)?;
-        let id = client.call(&Attach { url: url.clone() }).map_err(io::Error::other)?.id;
+        let mut page = Attach { url, folder: None };
+        let id = client.call(&page).map_err(io::Error::other)?.id;
         let (jobs, queued) = mpsc::channel::<Job>();
         let feed = Self { id: id.clone(), socket: socket.clone(), jobs, news: news.clone() };
         let failures = news.clone();
         thread::spawn(move || queued.iter().for_each(|job| report(&failures, job(&mut client))));
         thread::spawn(move || {
-            let mut url = url;
             loop {
-                match follow(&socket, &id, &mut url, &news) {
+                match follow(&socket, &id, &mut page, &news) {
                     Err(error) if error.code() != Some(ErrorCode::NotFound) => report(&news, Err(error)),
                     _ => {}
                 }
@@ -72,10 +72,10 @@ impl Feed {
     }
 }
 
-/// Passes the page on as it changes, until the service has gone. A new service opens it again at `url`.
-fn follow(socket: &Path, id: &str, url: &mut Option<String>, news: &Sender<News>) -> Result<(), ClientError> {
+/// Passes the page on as it changes, until the service has gone. A new service opens it again as `page` says.
+fn follow(socket: &Path, id: &str, page: &mut Attach, news: &Sender<News>) -> Result<(), ClientError> {
     let (mut client, mut holder) = (Client::connect(socket)?, Client::connect(socket)?);
-    client.call(&Attach { url: url.clone() })?;
+    client.call(page)?;
     let (hold, closing) = (Hold { surface_id: Some(id.to_owned()) }, news.clone());
     thread::spawn(move || holder.call(&hold).map(|_| drop(closing.send(News::Closed))));
     let _ = news.send(News::Attached);
@@ -83,7 +83,7 @@ fn follow(socket: &Path, id: &str, url: &mut Option<String>, news: &Sender<News>
     loop {
         let view = client.call(&Watch { surface_id: Some(id.to_owned()), after })?;
         let next = Instant::now() + if view.lines.is_some() { TEXT_INTERVAL } else { PICTURE_INTERVAL };
-        (after, *url) = (view.version, Some(view.page.url.clone()));
+        (after, *page) = (view.version, Attach { url: Some(view.page.url.clone()), folder: view.folder.clone() });
         let (taken, wait) = mpsc::channel();
         let _ = news.send(News::View(Box::new(view), taken));
         let _ = wait.recv();
