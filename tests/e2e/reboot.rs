@@ -249,6 +249,7 @@ fn a_state_file_that_cannot_be_used_is_kept_aside_and_reported() {
         (good.replace("\"last_surface\": 1", "\"last_surface\": 0"), "never given"),
         (good.replace("\"last_workspace\": 1", &format!("\"last_workspace\": {}", u64::MAX)), "out of range"),
         (good.replace("\"cols\": 80", "\"cols\": 65535"), "out of range"),
+        (include_str!("stored/state-1.json").replacen("\"ratio\": 0.5", "\"ratio\": 5e300", 1), "out of range"),
     ];
     for (number, (contents, cause)) in (1..).zip(&cases) {
         assert_ne!(*contents, good);
