@@ -17,6 +17,7 @@ const PATIENCE: Duration = Duration::from_secs(60);
 const QUIET: Duration = Duration::from_millis(100);
 /// Between keys, so that each one finds the multiplexer as a person's would.
 const KEY_GAP: Duration = Duration::from_millis(3);
+const PREFIX_GAP: Duration = Duration::from_millis(50);
 /// A letter that nothing else prints, and the key that erases the line.
 const ECHOED: (&str, &str) = ("Ж", "\x15");
 
@@ -35,8 +36,13 @@ impl Viewer {
         Self { client, master, _slave, screen, opened }
     }
 
-    /// Returns when it began.
+    /// Returns when it began, after any prefix: Zellij loses a key that comes together with that.
     pub fn send(&mut self, keys: &str) -> Instant {
+        if let Some(rest) = keys.strip_prefix('\x02') {
+            self.master.write_all(b"\x02").unwrap();
+            self.pass(PREFIX_GAP);
+            return self.send(rest);
+        }
         let began = Instant::now();
         self.master.write_all(keys.as_bytes()).unwrap();
         began
