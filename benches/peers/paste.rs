@@ -20,10 +20,9 @@ fn run(figures: &mut Figures, peer: Peer, bytes: usize) {
     let pasted = &text::log(bytes / 60).replace('\x1b', "^").replace('\n', "\r")[..bytes];
     session.write("pasted", pasted);
     let (bracketed, terminal) = (format!("\x1b[200~{pasted}\x1b[201~"), viewer.master.try_clone().unwrap());
-    let program = format!(
-        "stty raw -echo; printf '\\033[?2004h'; n=0; while printf '\\r\\nopen%s' $n; do head -c {} >/dev/null; n=$((n+1)); done\r",
-        bracketed.len()
-    );
+    let take = format!("head -c {} >/dev/null", bracketed.len());
+    let modes = r"stty raw -echo; printf '\033[?2004h\033[H\033[2J'";
+    let program = format!("{modes}; n=0; while printf '\\r\\nopen%s' $n; do {take}; n=$((n+1)); done\r");
     viewer.press(&program, |screen| screen.contains("open0"));
     let by_terminal = || (&terminal).write_all(bracketed.as_bytes()).unwrap();
     let by_command = || {
@@ -33,7 +32,7 @@ fn run(figures: &mut Figures, peer: Peer, bytes: usize) {
     figures.once("From the terminal", until_taken(&mut viewer, 1, by_terminal));
     let times = (0..ROUNDS).map(|round| until_taken(&mut viewer, 2 + round, by_command));
     figures.once("From a command", percentile(times, 50));
-    viewer.press("\x02%", |screen| screen.matches(READY).count() == 2);
+    viewer.press("\x02%", |screen| screen.contains(READY));
     let ((), echoes) = viewer.typing_during(by_command);
     figures.once("From a command: worst echo in another pane", percentile(echoes, 100));
 }
