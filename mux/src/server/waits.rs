@@ -203,7 +203,8 @@ impl Server {
     /// Matches new output, and with `at_rest` the screen too, where text may have been assembled out of order.
     pub fn check_waits(&mut self, id: SurfaceId, at_rest: bool) {
         let text = self.share_tap(id);
-        let is_wanted = self.waits.open.contains_key(&id) || self.waits.missed.contains_key(&id);
+        let mut open = self.waits.open.get(&id).into_iter().flat_map(BTreeMap::values);
+        let is_wanted = open.any(|waiting| waiting.matcher.is_some()) || self.waits.missed.contains_key(&id);
         let Some(pane) = self.panes.get_mut(&id).filter(|_| is_wanted) else { return };
         let (output, mut screen) = (text.replace("\r\n", "\n").replace('\r', "\n"), None);
         if let Some(missed) = self.waits.missed.get_mut(&id).filter(|missed| missed.len() < MAX_MISSED_BYTES) {
