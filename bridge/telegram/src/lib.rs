@@ -17,13 +17,14 @@ mod update;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::{io, panic, process, thread};
 
 use tau_protocol::config::Telegram;
 use tau_protocol::methods::telegram::{self, BotState, ChatHistory, ChatList, ChatMessage, StatusReport};
 use tau_protocol::methods::{config, events};
 use tau_protocol::{EventKind, RpcError};
+use tau_service::lock;
 use tau_service::{Call, Link, Result, Service};
 
 pub use api::{Api, Failure};
@@ -45,11 +46,6 @@ struct Bot {
     health: Health,
     history: Mutex<History>,
     mirror: Sender<Input>,
-}
-
-/// A panic ends the service, so no lock is seen half changed.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub fn serve(service: Service) -> io::Result<()> {
