@@ -8,9 +8,7 @@ use std::io::{self, Write};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
-use crate::paths::private_directory;
-
-use crate::paths::{stable_hash, state_root};
+use crate::paths::{private_directory, stable_hash, state_root};
 
 fn folder() -> PathBuf {
     state_root().join(".trusted")

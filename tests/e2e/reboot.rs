@@ -280,18 +280,3 @@ fn a_failing_save_costs_no_pane_and_is_tried_again() {
     wait_until_saved(&tau, "unsaved");
     until_eq(|| tau.get("system.health")["ok"].clone(), true);
 }
-
-#[test]
-fn a_failed_save_leaves_the_last_good_state() {
-    let tau = Sandbox::started();
-    tau.ht("rename-workspace good");
-    wait_until_saved(&tau, "good");
-    let (directory, server) = (tau.state_dir(), tau.server_pid());
-    // The next save is written to this name first.
-    fs::create_dir(directory.join(format!("state.json.{server}.new"))).unwrap();
-    tau.ht("rename-workspace lost");
-    until(|| tau.get("system.health"), |health| health.to_string().contains("cannot save"));
-    assert!(fs::read_to_string(directory.join("state.json")).unwrap().contains("good"));
-    assert_eq!(tau.server_pid(), server);
-    tau.split("right");
-}

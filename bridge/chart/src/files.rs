@@ -30,15 +30,9 @@ pub fn write(path: &Path, value: &impl Serialize) -> Result<()> {
 
 /// A reader sees the old file or the new one.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    let attempt = || -> Result<()> {
-        let folder = path.parent().context("it has no folder")?;
-        fs::create_dir_all(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(bytes)?;
-        file.persist(path)?;
-        Ok(())
-    };
-    attempt().with_context(|| format!("cannot write {}", path.display()))
+    fs::create_dir_all(path.parent().unwrap_or(path))
+        .and_then(|()| tau_protocol::files::put(path, 0o600, |mut file| file.write_all(bytes)))
+        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// A file to take a lock on.

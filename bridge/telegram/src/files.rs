@@ -15,15 +15,12 @@ pub fn own(name: &str) -> PathBuf {
     paths::state_dir(&paths::socket_path(None)).join("telegram").join(name)
 }
 
-/// Makes the folder of a file, and gives it.
-pub fn folder_for(path: &Path) -> io::Result<&Path> {
-    let folder = path.parent().unwrap_or(path);
-    paths::private_directory(folder).map(|()| folder)
+/// Makes the folder of a file.
+pub fn folder_for(path: &Path) -> io::Result<()> {
+    paths::private_directory(path.parent().unwrap_or(path))
 }
 
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut draft = tempfile::NamedTempFile::new_in(folder_for(path)?)?;
-    draft.write_all(bytes)?;
-    draft.as_file().sync_data()?;
-    draft.persist(path).map(drop).map_err(|error| error.error)
+    folder_for(path)?;
+    tau_protocol::files::put(path, 0o600, |mut file| file.write_all(bytes).and_then(|()| file.sync_data()))
 }

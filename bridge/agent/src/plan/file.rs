@@ -1,10 +1,11 @@
 //! A plan's Markdown file, which never leaves `.pi/plans`.
 
-use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
+use tau_protocol::files;
 use tau_protocol::methods::plan::{Step, StepState};
 
 use crate::text::one_line;
@@ -30,12 +31,7 @@ pub fn write(project: &Path, name: &str, markdown: &str) -> Result<PathBuf> {
             fs::create_dir_all(&folder)?;
             ensure!(folder.canonicalize()?.starts_with(&root), "{} is a link out of the project", folder.display());
         }
-        // Renaming replaces a link, where writing would follow it, and never leaves half a file.
-        let (path, draft) = (root.join(&relative), root.join(&relative).with_extension("md.new"));
-        fs::remove_file(&draft)
-            .or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })?;
-        File::create_new(&draft)?.write_all(markdown.as_bytes())?;
-        Ok(fs::rename(draft, path)?)
+        Ok(files::put(&root.join(&relative), 0o666, |mut file| file.write_all(markdown.as_bytes()))?)
     };
     write().with_context(|| format!("cannot write {}", relative.display()))?;
     Ok(relative)

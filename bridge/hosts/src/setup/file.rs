@@ -1,12 +1,13 @@
 //! One file's change. Its byte order mark, line endings, mode and any link to it stay.
 
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
 use serde::Serialize;
 use tau_agent::{Result, ensure};
+use tau_protocol::files;
 
 use super::Plan;
 
@@ -63,32 +64,24 @@ impl Edit {
         self.write().with_context(|| format!("cannot write {}", self.path.display()))
     }
 
-    fn write(&self) -> Result<()> {
-        let check = || {
-            ensure!(read(&self.path)? == self.before, "another program has just changed it; run this again");
-            Ok(())
+    fn write(&self) -> io::Result<()> {
+        let check = || match read(&self.path)? == self.before {
+            true => Ok(()),
+            false => Err(io::Error::other("another program has just changed it; run this again")),
         };
         if self.after.is_empty() {
-            return check().and_then(|()| Ok(fs::remove_file(&self.path)?));
+            return check().and_then(|()| fs::remove_file(&self.path));
         }
-        let target = if self.path.is_symlink() { self.path.canonicalize()? } else { self.path.clone() };
-        let folder = target.parent().unwrap_or(&target);
-        fs::create_dir_all(folder)?;
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all(self.after.as_bytes())?;
-        if let Ok(old) = fs::metadata(&target) {
-            draft.as_file().set_permissions(old.permissions())?;
-        }
-        draft.as_file().sync_all()?;
-        check()?;
-        draft.persist(&target)?;
-        Ok(())
+        fs::create_dir_all(self.path.parent().unwrap_or(&self.path))?;
+        files::replace(&self.path, 0o600, |mut file| {
+            file.write_all(self.after.as_bytes()).and_then(|()| file.sync_all()).and_then(|()| check())
+        })
     }
 }
 
-fn read(path: &Path) -> Result<Option<String>> {
+fn read(path: &Path) -> io::Result<Option<String>> {
     match fs::read_to_string(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        read => Ok(Some(read?)),
+        read => read.map(Some),
     }
 }
