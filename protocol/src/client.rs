@@ -6,7 +6,6 @@ use std::net::Shutdown;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use interprocess::local_socket::GenericFilePath;
@@ -19,7 +18,7 @@ use serde_json::value::RawValue;
 use crate::methods::events::Subscribe;
 use crate::methods::output::Output;
 use crate::wire::{EVENT_METHOD, MAX_REQUEST_BYTES, Message, OUTPUT_METHOD, Outgoing, Rejected};
-use crate::{ErrorCode, Event, Method, RpcError, SurfaceId, paths};
+use crate::{Cancel, ErrorCode, Event, Method, RpcError, SurfaceId, paths};
 
 /// A call that loses this many servers in quick succession may be what kills them.
 const MAX_QUICK_LOSSES: u32 = 8;
@@ -81,38 +80,14 @@ pub struct Client {
     caller: Option<SurfaceId>,
     last_id: u64,
     line: Vec<u8>,
-    hangup: Option<Hangup>,
-}
-
-/// Ends a client's call from another thread, and refuses its later ones.
-#[derive(Clone, Default)]
-pub struct Hangup(Arc<Mutex<(bool, Option<UnixStream>)>>);
-
-impl Hangup {
-    pub fn hang_up(&self) {
-        let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        state.0 = true;
-        if let Some(stream) = state.1.take() {
-            let _ = stream.shutdown(Shutdown::Both);
-        }
-    }
-
-    /// Fails once it has hung up.
-    fn follow(&self, stream: Option<&UnixStream>) -> Result<(), ClientError> {
-        let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if state.0 {
-            return Err(ClientError::Rpc(RpcError::new(ErrorCode::Cancelled, "the call was cancelled")));
-        }
-        state.1 = stream.and_then(|stream| stream.try_clone().ok());
-        Ok(())
-    }
+    cancel: Option<Cancel>,
 }
 
 impl Client {
     pub fn connect(path: impl Into<PathBuf>) -> Result<Self, ClientError> {
         let path = path.into();
         let stream = Some(BufReader::new(connect_stream(&path)?));
-        Ok(Self { caller: paths::own_surface(&path), path, stream, last_id: 0, line: Vec::new(), hangup: None })
+        Ok(Self { caller: paths::own_surface(&path), path, stream, last_id: 0, line: Vec::new(), cancel: None })
     }
 
     /// Names the pane that calls, for a process whose environment does not.
@@ -120,8 +95,17 @@ impl Client {
         Self { caller, ..self }
     }
 
-    pub fn hangup(&mut self) -> Hangup {
-        self.hangup.get_or_insert_default().clone()
+    /// Cancelling closes the connection, which withdraws a question or a wait. That call and all later ones give
+    /// [`ErrorCode::Cancelled`].
+    pub fn cancelled_by(self, cancel: &Cancel) -> Self {
+        Self { cancel: Some(cancel.clone()), ..self }
+    }
+
+    fn check_cancel(&self) -> Result<(), ClientError> {
+        match self.cancel.as_ref().is_some_and(Cancel::is_cancelled) {
+            true => Err(ClientError::Rpc(RpcError::cancelled("the call was cancelled"))),
+            false => Ok(()),
+        }
     }
 
     /// Calls a method and waits for its result. Only a [`Method::READ_ONLY`] call is ever sent twice.
@@ -173,7 +157,7 @@ impl Client {
                 return Ok(result);
             }
             self.stream = None;
-            self.hangup.as_ref().map_or(Ok(()), |hangup| hangup.follow(None))?;
+            self.check_cancel()?;
             if !repeatable {
                 let message = format!("the server went away during {method}, which may or may not have happened");
                 return Err(ClientError::Rpc(RpcError::interrupted(message)));
@@ -185,6 +169,7 @@ impl Client {
 
     /// `None` if the connection was lost.
     fn attempt(&mut self, method: &str, params: &RawValue) -> Result<Option<Box<RawValue>>, ClientError> {
+        self.check_cancel()?;
         self.last_id += 1;
         self.line.clear();
         Outgoing { jsonrpc: "2.0", id: Some(self.last_id), method, caller: self.caller, params }.write(&mut self.line);
@@ -195,7 +180,14 @@ impl Client {
             Some(stream) => stream,
             lost => lost.insert(BufReader::new(connect_stream(&self.path)?)),
         };
-        self.hangup.as_ref().map_or(Ok(()), |hangup| hangup.follow(Some(stream.get_ref())))?;
+        let _waker = match &self.cancel {
+            Some(cancel) => {
+                let twin =
+                    stream.get_ref().try_clone().map_err(|error| ClientError::Connect(self.path.clone(), error))?;
+                Some(cancel.on_cancel(move || drop(twin.shutdown(Shutdown::Both))))
+            }
+            None => None,
+        };
         if stream.get_mut().write_all(&self.line).is_err() {
             return Ok(None);
         }

@@ -1,7 +1,9 @@
 //! What goes over tau's socket: ids, methods, events and errors, their encoding, and a blocking client.
 //!
 //! It also holds what the server and its clients must read alike: the configuration, layout files, trust and paths.
+//! [`Cancel`], [`lock`] and [`files`] are here because all clients need them.
 
+mod cancel;
 pub mod client;
 mod clock;
 pub mod config;
@@ -23,6 +25,7 @@ pub mod text;
 pub mod trust;
 pub mod wire;
 
+pub use cancel::{Cancel, OnCancel};
 pub use client::{Client, ClientError};
 pub use clock::{now_ms, utc_offset};
 pub use error::{ErrorCode, RpcError};
@@ -35,3 +38,8 @@ pub use paths::{config_dir, socket_path, state_dir};
 
 /// The release of tau that this crate belongs to.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// Ignores poisoning: a handler that panics fails alone, so the locks that it held must stay usable.
+pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,9 +1,16 @@
-//! A process's session and group.
+//! A process's session, group and environment.
 //!
 //! The kernel reports 0 for a leader outside our pid namespace, as in a container, and for processes that init started
-//! without one. rustix's `Pid` cannot hold that, so these go through libc.
+//! without one. rustix's `Pid` cannot hold that, so those calls go through libc.
+
+use std::collections::BTreeMap;
 
 use rustix::process::Pid;
+
+/// Our own, for a program that the server starts. JSON cannot carry a variable that is not UTF-8.
+pub fn environment() -> BTreeMap<String, String> {
+    std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok())).collect()
+}
 
 pub fn session_of(pid: Pid) -> Option<Pid> {
     // SAFETY: the call takes and returns plain numbers.

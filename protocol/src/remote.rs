@@ -27,8 +27,8 @@ const OPTIONS: [&str; 8] = [
     "RemoteCommand=none",
 ];
 
-/// Runs in the remote `sh`, with our version and then the command, before a `RUN`. It is one line with no single quote or backslash,
-/// so any login shell passes it on unchanged. A command over SSH does not get the user's own `PATH`.
+/// Runs in the remote `sh`, with our version and then the command, before a `RUN`. It is one line with no single quote
+/// or backslash, so any login shell passes it on unchanged. A command over SSH does not get the user's own `PATH`.
 const SCRIPT: &str = concat!(
     r#"PATH="$PATH:$HOME/.cargo/bin:$HOME/.local/bin"; ours="tau $1"; shift; "#,
     r#"fix="in a clone of $ours there, run: cargo install --locked --path ."; "#,

@@ -78,10 +78,7 @@ pub struct Agent {
 impl Agent {
     /// The agent that started this process. A host that knows better changes the fields before it shares them.
     pub fn from_environment(host: Host, socket: PathBuf) -> Self {
-        let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
-            name.into_string().ok().zip(value.into_string().ok())
-        };
-        let env = std::env::vars_os().filter_map(text).collect();
+        let env = tau_protocol::process::environment();
         let (config, problems) = settings::load(&env);
         Self {
             host,
@@ -220,18 +217,14 @@ impl Context {
         self.pi.as_ref().ok_or_else(|| anyhow!("this works only in pi"))
     }
 
-    /// Calls the server on a connection of its own. Cancelling closes that, which withdraws a question or a wait, and
-    /// gives [`tau_protocol::ErrorCode::Cancelled`].
+    /// Calls the server on a connection of its own. Cancelling ends the call, as [`Client::cancelled_by`] says.
     pub fn call<M: Method>(&self, params: &M) -> Result<M::Output, ClientError> {
         self.call_as(params)
     }
 
     /// Like [`Self::call`], reading the result as any type.
     pub fn call_as<M: Method, T: DeserializeOwned>(&self, params: &M) -> Result<T, ClientError> {
-        let mut client = self.connect()?;
-        let hangup = client.hangup();
-        let _waker = self.cancel.on_cancel(move || hangup.hang_up());
-        client.call_as(params)
+        self.connect()?.cancelled_by(&self.cancel).call_as(params)
     }
 
     /// Shows a running tool's result so far, where the host can.

@@ -11,7 +11,6 @@
 //! Everything blocks and runs on plain threads. Standard output belongs to the host's protocol: never print to it.
 
 mod agent;
-mod cancel;
 pub mod gate;
 mod observe;
 mod outbox;
@@ -27,8 +26,8 @@ mod worktree;
 
 pub use agent::{Agent, Context, Host, Session};
 pub use anyhow::{Error, Result, anyhow, bail, ensure};
-pub use cancel::{Cancel, OnCancel};
 pub use registry::{Feature, Registry};
+pub use tau_protocol::{Cancel, OnCancel, lock};
 pub use tool::{Content, NoParams, Output, Tool};
 pub use worktree::Worktree;
 
@@ -42,11 +41,6 @@ const BUILT_IN: &[Feature] = &[
     tools::panes::feature,
     viewers::feature,
 ];
-
-/// A handler that panics fails alone, so its locks stay usable.
-pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}
 
 fn catching<T>(handler: impl FnOnce() -> Result<T>) -> Result<T> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(handler))

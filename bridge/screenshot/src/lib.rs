@@ -7,7 +7,7 @@ mod shapes;
 mod text;
 
 use std::ops::RangeInclusive;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
@@ -42,7 +42,7 @@ fn take(request: &Screenshot, call: &Call, fonts: &Mutex<Fonts>) -> Result<Pictu
         return Err(RpcError::limit(format!("{width}x{height} is over the limit of {limit} million pixels")));
     }
     // Holding the lock also keeps one picture in memory at a time.
-    let mut fonts = fonts.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut fonts = tau_service::lock(fonts);
     if call.is_cancelled() {
         return Err(RpcError::cancelled("the caller has gone"));
     }

@@ -1,9 +1,9 @@
 //! A call that the service is answering.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
-use tau_protocol::Method;
 use tau_protocol::services::Origin;
+use tau_protocol::{Cancel, Method, OnCancel};
 
 use crate::{Link, Result, lock};
 
@@ -11,24 +11,8 @@ pub struct Call {
     pub origin: Origin,
     pub link: Link,
     pub(crate) id: u64,
-    pub(crate) cancellation: Cancellation,
-}
-
-type Callback = Box<dyn FnOnce() + Send>;
-
-/// What to do when a call is cancelled; `None` once it has been.
-#[derive(Clone)]
-pub(crate) struct Cancellation(Arc<Mutex<Option<Vec<Callback>>>>);
-
-impl Cancellation {
-    pub fn new() -> Self {
-        Self(Arc::new(Mutex::new(Some(Vec::new()))))
-    }
-
-    pub fn cancel(&self) {
-        let callbacks = lock(&self.0).take();
-        callbacks.into_iter().flatten().for_each(|callback| callback());
-    }
+    pub(crate) cancel: Cancel,
+    pub(crate) wakers: Mutex<Vec<OnCancel>>,
 }
 
 impl Call {
@@ -39,14 +23,12 @@ impl Call {
 
     /// Whether the caller or the server has gone, so that nobody will read the answer.
     pub fn is_cancelled(&self) -> bool {
-        lock(&self.cancellation.0).is_none()
+        self.cancel.is_cancelled()
     }
 
     /// Runs `callback` when the call is cancelled, or now if it has been. It should only wake the waiting thread.
     pub fn on_cancel(&self, callback: impl FnOnce() + Send + 'static) {
-        if let Some(callbacks) = &mut *lock(&self.cancellation.0) {
-            return callbacks.push(Box::new(callback));
-        }
-        callback();
+        let waker = self.cancel.on_cancel(callback);
+        lock(&self.wakers).push(waker);
     }
 }

@@ -20,19 +20,20 @@ use std::io::{self, BufRead, BufReader};
 use std::os::fd::{BorrowedFd, RawFd};
 use std::os::unix::net::UnixStream;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::thread;
 
 use serde::Deserialize;
 use serde_json::value::{RawValue, to_raw_value};
 use tau_protocol::methods::output::Output;
 use tau_protocol::services::{CANCEL_METHOD, Cancel, DESCRIPTOR_VARIABLE, Origin};
-use tau_protocol::wire::{EVENT_METHOD, OUTPUT_METHOD, Request};
+use tau_protocol::wire::{EVENT_METHOD, OUTPUT_METHOD};
 use tau_protocol::{Event, Method, RpcError};
 
 pub use call::Call;
 pub use link::Link;
 use queue::Queue;
+pub use tau_protocol::lock;
 
 pub type Result<T> = std::result::Result<T, RpcError>;
 
@@ -59,11 +60,6 @@ struct Line {
     origin: Origin,
     result: Option<Box<RawValue>>,
     error: Option<RpcError>,
-}
-
-/// Our locks guard plain collections, which a handler's panic cannot leave half changed.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Service {
@@ -114,8 +110,7 @@ impl Service {
         in_order: bool,
     ) -> Self {
         let handler = move |params: &RawValue, call: &Call| {
-            let request = Request { method: M::NAME.into(), params: Some(params), reply_to: None, caller: None };
-            let output = answer(request.parse_params()?, call)?;
+            let output = answer(tau_protocol::parse_params(params.get())?, call)?;
             to_raw_value(&output).map_err(|error| RpcError::internal(error.to_string()))
         };
         self.methods.insert(M::NAME, (Arc::new(handler), in_order));

@@ -9,9 +9,9 @@ use std::sync::{Arc, Mutex};
 use serde_json::value::RawValue;
 use tau_protocol::services::{MAX_ANSWER_BYTES, Origin};
 use tau_protocol::wire::{self, Dialect, MAX_REQUEST_BYTES, Outgoing, Rejected, ReplyTo};
-use tau_protocol::{Method, RpcError, SurfaceId};
+use tau_protocol::{Cancel, Method, RpcError, SurfaceId};
 
-use crate::call::{Call, Cancellation};
+use crate::call::Call;
 use crate::{Result, lock};
 
 #[derive(Clone)]
@@ -25,7 +25,7 @@ struct Calls {
     is_closed: bool,
     last_id: u64,
     ours: HashMap<u64, SyncSender<Result<Box<RawValue>>>>,
-    theirs: HashMap<u64, Cancellation>,
+    theirs: HashMap<u64, Cancel>,
 }
 
 impl Link {
@@ -74,14 +74,14 @@ impl Link {
     }
 
     pub(crate) fn begin_call(&self, id: u64, origin: Origin) -> Call {
-        let cancellation = Cancellation::new();
-        lock(&self.calls).theirs.insert(id, cancellation.clone());
-        Call { origin, link: self.clone(), id, cancellation }
+        let cancel = Cancel::default();
+        lock(&self.calls).theirs.insert(id, cancel.clone());
+        Call { origin, link: self.clone(), id, cancel, wakers: Mutex::default() }
     }
 
     pub(crate) fn cancel_call(&self, id: u64) {
         let cancelled = lock(&self.calls).theirs.remove(&id);
-        cancelled.iter().for_each(Cancellation::cancel);
+        cancelled.iter().for_each(Cancel::cancel);
     }
 
     pub(crate) fn finish_call(&self, id: u64, result: Result<Box<RawValue>>) {
@@ -100,6 +100,6 @@ impl Link {
 
     pub(crate) fn close(&self) {
         let calls = std::mem::replace(&mut *lock(&self.calls), Calls { is_closed: true, ..Calls::default() });
-        calls.theirs.values().for_each(Cancellation::cancel);
+        calls.theirs.values().for_each(Cancel::cancel);
     }
 }

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
@@ -71,7 +71,7 @@ impl Drop for Watch {
 
 impl Link {
     fn connection(&self) -> std::sync::MutexGuard<'_, Option<UnixStream>> {
-        self.connection.lock().unwrap_or_else(PoisonError::into_inner)
+        tau_protocol::lock(&self.connection)
     }
 
     fn connect(self: &Arc<Self>) {

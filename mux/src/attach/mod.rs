@@ -4,7 +4,6 @@ pub mod notice;
 mod relay;
 pub mod remote;
 
-use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Read, Write};
 use std::net::Shutdown;
 use std::os::fd::AsFd;
@@ -19,6 +18,7 @@ use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGSTOP, SIGTERM, SI
 use tau_panes::Size;
 use tau_protocol::client::connect_stream;
 use tau_protocol::methods::client::{Attach, Resize};
+use tau_protocol::process::environment;
 use tau_protocol::wire::{self, Message};
 use tau_protocol::{ErrorCode, Method, RpcError, VERSION};
 
@@ -103,11 +103,6 @@ fn require_terminal() -> Result<()> {
     ensure!(io::stdin().is_terminal() && io::stdout().is_terminal(), "tau needs a terminal; {hint}");
     ensure!(std::env::var_os("TERM").is_none_or(|name| name != "dumb"), "tau cannot draw on TERM=dumb; {hint}");
     Ok(())
-}
-
-fn environment() -> BTreeMap<String, String> {
-    let text = |os: std::ffi::OsString| os.into_string().ok();
-    std::env::vars_os().filter_map(|(name, value)| text(name).zip(text(value))).collect()
 }
 
 fn measure() -> Resize {

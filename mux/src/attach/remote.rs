@@ -41,7 +41,7 @@ pub fn run(host: &Host, server: Option<&str>) -> Result<ExitCode> {
             return Ok(status.into());
         }
         // Nobody there is left to undo the modes that the server set.
-        print!("{}", Outer::new(&super::environment()).restore_sequence());
+        print!("{}", Outer::new(&tau_protocol::process::environment()).restore_sequence());
         if ssh.code().is_none() {
             return Ok(ExitCode::FAILURE);
         }

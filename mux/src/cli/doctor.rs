@@ -134,8 +134,7 @@ impl Findings {
 
 /// Asks this terminal what an attaching client would.
 fn probe() -> Result<Outer> {
-    let text = |os: std::ffi::OsString| os.into_string().ok();
-    let mut outer = Outer::new(&std::env::vars_os().filter_map(|(name, value)| text(name).zip(text(value))).collect());
+    let mut outer = Outer::new(&tau_protocol::process::environment());
     let (mut terminal, mut decoder, mut out) = (RawTerminal::enter()?, Decoder::new(), Vec::new());
     outer.start(&mut out);
     decoder.expect_replies(true);

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use tau_protocol::methods::{events, surface, system, workspace};
-use tau_protocol::{Client, ClientError, ErrorCode, Event, Method, SurfaceId};
+use tau_protocol::{Cancel, Client, ClientError, ErrorCode, Event, Method, SurfaceId};
 
 /// Answers one request on each connection with the next script, then hangs up. Returns the requests.
 fn serve(scripts: &'static [&str]) -> (Client, JoinHandle<Vec<Value>>) {
@@ -78,4 +78,17 @@ fn a_subscription_reports_the_gap_goes_on_and_ends_with_the_server() {
     let seen: Vec<Event> = client.subscribe(events::Subscribe::default()).unwrap().map(Result::unwrap).collect();
     let bell = Event::Bell { surface_id: SurfaceId(1) };
     assert!(matches!(&seen[..], [first, Event::Dropped { .. }, last] if *first == bell && *last == bell), "{seen:?}");
+}
+
+#[test]
+fn cancelling_ends_a_call_that_waits_and_refuses_the_next() {
+    let dir = tempfile::tempdir().unwrap();
+    let (listener, cancel) = (UnixListener::bind(dir.path().join("s")).unwrap(), Cancel::default());
+    let mut client = Client::connect(dir.path().join("s")).unwrap().cancelled_by(&cancel);
+    let calls = thread::spawn(move || [(); 2].map(|()| client.call(&system::Version {}).unwrap_err().code()));
+    let mut requests = BufReader::new(listener.accept().unwrap().0).lines();
+    requests.next().unwrap().unwrap();
+    cancel.cancel();
+    assert_eq!(calls.join().unwrap(), [Some(ErrorCode::Cancelled); 2]);
+    assert!(requests.next().is_none());
 }

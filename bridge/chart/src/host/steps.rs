@@ -1,6 +1,7 @@
 //! A pi for each agent step: in a background surface, or with no server as a plain process.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
+use std::fs;
 use std::io::Write;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
@@ -9,7 +10,6 @@ use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
-use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow};
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
@@ -133,10 +133,8 @@ impl Steps {
     /// Returns when pi has ended, with what it said last.
     fn run_pi(&self, step: &Step, cancel: &Cancel) -> Result<String> {
         let Seat { socket, surface: origin, .. } = lock(&self.seat).clone();
-        let mut env: BTreeMap<String, String> = env::vars_os()
-            .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
-            .filter(|(name, _)| name != "HYPERCHART_PG_DSN")
-            .collect();
+        let mut env = tau_protocol::process::environment();
+        env.remove("HYPERCHART_PG_DSN");
         let added = [
             ("TAU_CHART_STEP", step.address.clone()),
             ("HYPERCHART_PROJECT_DIR", self.project.to_string_lossy().into_owned()),

@@ -85,9 +85,7 @@ impl Inbox {
 /// Asks until the engine accepts an answer or the user refuses.
 fn converse(run: &Run, gate: &Gate, socket: &Path, cancel: &Cancel) -> Result<()> {
     gate.mark_shown()?;
-    let mut client = Client::connect(socket)?;
-    let hangup = client.hangup();
-    let _withdrawal = cancel.on_cancel(move || hangup.hang_up());
+    let mut client = Client::connect(socket)?.cancelled_by(cancel);
     let mut objection = gate
         .rejection
         .as_ref()

@@ -6,9 +6,10 @@ use std::time::{Duration, SystemTime};
 use clap::{Args, Subcommand};
 use tau_agent::Worktree;
 use tau_protocol::methods::agent::{self, AgentInfo, AgentState, BlockedOn, Explanation};
+use tau_protocol::process::environment;
 use tau_protocol::{Direction, SurfaceId};
 
-use super::args::{OwnSurface, absolute_path, environment};
+use super::args::{OwnSurface, absolute_path};
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, Printable};
 use crate::session::Session;

@@ -1,7 +1,6 @@
 //! Arguments that several verbs share.
 
-use std::collections::BTreeMap;
-use std::{env, path};
+use std::path;
 
 use clap::Args;
 use serde::de::DeserializeOwned;
@@ -46,11 +45,6 @@ impl Session {
     pub fn workspace(&mut self, given: Option<&str>) -> Result<Option<WorkspaceId>, Failure> {
         given.map(|given| self.workspace_named(given)).transpose()
     }
-}
-
-/// Ours, for a program that the server starts. JSON cannot carry a variable that is not UTF-8.
-pub fn environment() -> BTreeMap<String, String> {
-    env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok())).collect()
 }
 
 /// Parses a path for the server, whose working directory is not ours.

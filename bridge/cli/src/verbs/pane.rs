@@ -2,9 +2,10 @@
 
 use clap::Args;
 use tau_protocol::methods::{pane, surface};
+use tau_protocol::process::environment;
 use tau_protocol::{Direction, Placement, Size, SurfaceId};
 
-use super::args::{FocusedSurface, NoArgs, OwnSurface, absolute_path, environment, ratio};
+use super::args::{FocusedSurface, NoArgs, OwnSurface, absolute_path, ratio};
 use crate::failure::Outcome;
 use crate::session::Session;
 use crate::verb::{Group, verb};

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::{self, BufWriter, Read, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 use std::time::Duration;
 
@@ -104,7 +104,7 @@ impl Server {
     }
 
     fn children(&self) -> std::sync::MutexGuard<'_, HashSet<Text>> {
-        self.children.lock().unwrap_or_else(PoisonError::into_inner)
+        tau_protocol::lock(&self.children)
     }
 
     fn stream(&self, child: Option<String>, connection: &TcpStream, output: &mut impl Write) -> io::Result<()> {

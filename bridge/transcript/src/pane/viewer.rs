@@ -170,11 +170,10 @@ impl Viewer {
         }
         let path = self.library.fork(session, &records)?;
         argv.extend(["--session".to_owned(), path.to_string_lossy().into_owned()]);
-        let text = |text: std::ffi::OsString| text.into_string().ok();
         let spawn = Spawn {
             argv,
             cwd: Some(session.header().cwd.clone()),
-            env: Some(std::env::vars_os().filter_map(|(name, value)| text(name).zip(text(value))).collect()),
+            env: Some(tau_protocol::process::environment()),
             placement: Placement::Split(Direction::Down),
             focus: true,
             ..Spawn::default()

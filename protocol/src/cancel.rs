@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::lock;
 
-/// Set when the user presses Escape, or the host gives up on a call. Clones share the state.
+/// Set when nobody wants the result any more, as after Escape or when a caller has gone. Clones share the state.
 #[derive(Clone, Default)]
 pub struct Cancel(Arc<Mutex<State>>);
 
