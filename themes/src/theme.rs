@@ -1,10 +1,8 @@
 //! A theme: the colour of each role in the chrome, and the themes that are built in.
 
-use serde::{Deserialize, Serialize};
-
 use crate::Paint;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Theme {
     pub name: String,
     pub dark: bool,

@@ -65,24 +65,23 @@ fn the_deepest_tree_survives_json() {
 }
 
 #[test]
-fn removing_a_pane_names_the_one_that_was_next_to_it() {
+fn a_removed_pane_leaves_its_room_to_its_sibling_and_the_last_one_stays() {
     let mut columns = tree(&[(0, Right), (0, Right)]);
-    assert_eq!(columns.remove(id(1)), Some(id(2)));
-    assert_eq!(columns.remove(id(1)), None);
-    assert_eq!(columns.remove(id(0)), Some(id(2)));
-    assert_eq!(columns.remove(id(2)), None);
+    columns.remove(id(0));
+    assert_eq!(columns, Tree::pair(Axis::Horizontal, 0.5, Tree::Leaf(id(2)), Tree::Leaf(id(1))));
+    [0, 1, 2].into_iter().for_each(|number| columns.remove(id(number)));
     assert_eq!(columns, Tree::Leaf(id(2)));
 }
 
 #[test]
-fn swap_rotate_and_replace_keep_the_tiles() {
+fn rotate_and_replace_keep_the_tiles() {
     let mut tree = tree(&[(0, Right), (1, Down)]);
     let before = sizes(&tree);
     tree.rotate(false);
     assert_eq!(tree.leaves(), [id(1), id(2), id(0)]);
     tree.rotate(true);
-    assert!(tree.swap(id(0), id(2)) && tree.replace(id(1), id(5)) && !tree.swap(id(0), id(1)));
-    assert_eq!(tree.leaves(), [id(2), id(5), id(0)]);
+    tree.replace(id(1), id(5));
+    assert_eq!(tree.leaves(), [id(0), id(5), id(2)]);
     assert_eq!(sizes(&tree), before);
 }
 

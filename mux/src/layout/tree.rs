@@ -133,31 +133,21 @@ impl Tree {
         Ok(Tile::new(target, halves[usize::from(is_forwards(direction))]).content)
     }
 
-    /// Gives the surface's space to its sibling, and returns the pane there that was next to it.
-    /// Does nothing if the surface is absent or the only one.
-    pub fn remove(&mut self, surface: SurfaceId) -> Option<SurfaceId> {
-        let mut path = self.path_to(surface)?;
-        let side = path.pop()?;
-        let parent = self.node_mut(&path);
-        let Self::Split { axis, children, .. } = parent else { return None };
-        let heir = children[1 - side].leaf_at_edge(*axis, side);
-        *parent = std::mem::replace(&mut children[1 - side], Self::Leaf(heir));
-        Some(heir)
+    /// Gives the surface's space to its sibling. Does nothing if the surface is absent or the only one.
+    pub fn remove(&mut self, surface: SurfaceId) {
+        let Some(path) = self.path_to(surface) else { return };
+        let Some((side, path)) = path.split_last() else { return };
+        let parent = self.node_mut(path);
+        if let Self::Split { children, .. } = parent {
+            *parent = std::mem::replace(&mut children[1 - side], Self::Leaf(surface));
+        }
     }
 
-    /// Exchanges two panes' places. False, with nothing changed, unless both are here.
-    pub fn swap(&mut self, a: SurfaceId, b: SurfaceId) -> bool {
-        let (Some(path_a), Some(path_b)) = (self.path_to(a), self.path_to(b)) else { return false };
-        *self.node_mut(&path_a) = Self::Leaf(b);
-        *self.node_mut(&path_b) = Self::Leaf(a);
-        true
-    }
-
-    /// Puts `new` in the place of `old`. False if `old` is absent.
-    pub fn replace(&mut self, old: SurfaceId, new: SurfaceId) -> bool {
-        let Some(path) = self.path_to(old) else { return false };
-        *self.node_mut(&path) = Self::Leaf(new);
-        true
+    /// Puts `new` in the place of `old`, if that is here.
+    pub fn replace(&mut self, old: SurfaceId, new: SurfaceId) {
+        if let Some(path) = self.path_to(old) {
+            *self.node_mut(&path) = Self::Leaf(new);
+        }
     }
 
     /// Moves each pane to the next tile, or to the previous one as tmux's `C-o` does.
@@ -207,16 +197,6 @@ impl Tree {
             return Err(NoRoom::TooDeep);
         }
         Ok((path, tile))
-    }
-
-    /// The first leaf that touches the start (0) or end (1) of this subtree along `along`.
-    fn leaf_at_edge(&self, along: Axis, edge: usize) -> SurfaceId {
-        match self {
-            Self::Leaf(surface) => *surface,
-            Self::Split { axis, children, .. } => {
-                children[if *axis == along { edge } else { 0 }].leaf_at_edge(along, edge)
-            }
-        }
     }
 
     fn relabel(&mut self, surfaces: &mut impl Iterator<Item = SurfaceId>) {

@@ -118,11 +118,6 @@ impl Outer {
         }
     }
 
-    /// The kitty keyboard flags in force on the terminal.
-    pub fn kitty_flags(&self) -> u8 {
-        if let Keyboard::Kitty(flags) = self.modes.keyboard { flags } else { 0 }
-    }
-
     pub(super) fn set_keyboard(&mut self, out: &mut Vec<u8>) {
         let keyboard = match self.tolerance {
             Tolerance::Console | Tolerance::Basic => Keyboard::Legacy,

@@ -101,7 +101,7 @@ fn answers_reveal_a_terminal_that_its_environment_hides() {
     assert_eq!((&*found.name, &*found.version, found.drawing.depth), ("kitty", "0.40.1", Depth::TrueColor));
     assert!(found.kitty_keyboard && found.kitty_graphics && found.clipboard);
     assert!(found.drawing.synchronized_output && found.drawing.graphemes && found.drawing.side_margins);
-    assert_eq!(outer.kitty_flags(), 5);
+    assert!(String::from_utf8_lossy(&out).contains("\x1b[>5u"));
     assert!(!outer.on_reply(&Reply::KittyKeyboard(5), &mut out));
     assert_eq!(serde_json::from_str::<Outer>(&serde_json::to_string(&outer).unwrap()).unwrap(), outer);
 }

@@ -28,7 +28,7 @@ pub struct KeyGroup {
     pub keys: Vec<KeyHint>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct KeyHelp {
     title: String,
     groups: Vec<KeyGroup>,

@@ -28,12 +28,6 @@ pub struct Pager {
     wrapped: RefCell<Option<(u16, Vec<String>)>>,
 }
 
-impl PartialEq for Pager {
-    fn eq(&self, other: &Self) -> bool {
-        (&self.title, &self.text, &self.scroll) == (&other.title, &other.text, &other.scroll)
-    }
-}
-
 impl Pager {
     pub fn new(title: impl Into<String>, text: impl Into<String>) -> Self {
         let text = text.into();

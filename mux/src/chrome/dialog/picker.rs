@@ -53,7 +53,7 @@ impl<T> Item<T> {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Picker<T> {
     title: String,
     items: Vec<Item<T>>,

@@ -22,12 +22,6 @@ pub(super) struct Scroll {
     total: Cell<usize>,
 }
 
-impl PartialEq for Scroll {
-    fn eq(&self, other: &Self) -> bool {
-        self.top == other.top
-    }
-}
-
 impl Scroll {
     /// The rows to show, of `total`, in a view of that height.
     pub fn window(&self, total: usize, height: u16) -> Range<usize> {

@@ -144,6 +144,11 @@ impl Keymap {
         keys_of(&self.prefixed, name).next().map(|key| key.to_string())
     }
 
+    /// The action's usual keys, in full.
+    pub fn usual_keys(&self, name: &str) -> Option<String> {
+        self.keys_for(name).next()
+    }
+
     /// Every way to run the action, in full.
     pub fn keys_for<'a>(&'a self, name: &'a str) -> impl Iterator<Item = String> + 'a {
         let prefixed = keys_of(&self.prefixed, name).map(|key| format!("{} {key}", self.prefix));

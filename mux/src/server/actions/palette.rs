@@ -64,7 +64,7 @@ pub fn open(server: &mut Server, at: Target, scope: Scope) -> Result<()> {
     let cwd = server.directory_of(at.surface);
     if scope == Scope::Everything {
         items.extend(Action::all().filter(|action| action.name != "palette").map(|action| {
-            let keys = server.settings.keymap.keys_for(action.name).next().unwrap_or_default();
+            let keys = server.settings.keymap.usual_keys(action.name).unwrap_or_default();
             let in_tmux = TMUX_COMMANDS.iter().find(|(_, name)| *name == action.name);
             let detail = in_tmux.map_or(action.name.to_owned(), |(command, name)| format!("{name} ({command})"));
             Item::new(action.summary, Choice::Action(action)).with_detail(detail).with_key(keys)
@@ -87,7 +87,7 @@ fn places(server: &Server) -> Vec<Item<Choice>> {
     let directory = |id: SurfaceId| shorten_home(Path::new(&server.model.surfaces[&id].cwd), home.as_deref());
     for (workspace, number) in server.model.workspaces.iter().zip(1..) {
         let (name, key) =
-            (server.workspace_name(workspace), server.settings.keymap.keys_for(&format!("workspace-{number}")).next());
+            (server.workspace_name(workspace), server.settings.keymap.usual_keys(&format!("workspace-{number}")));
         let item = Item::new(format!("{number} {name}"), Choice::Workspace(workspace.id));
         items.push(item.with_detail(directory(workspace.focus())).with_key(key.unwrap_or_default()));
         items.extend(workspace.shown().into_iter().map(|id| {

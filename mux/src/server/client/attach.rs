@@ -106,7 +106,7 @@ impl Server {
             return Err(RpcError::refused("a terminal is attached here already"));
         }
         if self.descends_from_pane(self.peer_pid(call)) {
-            let keys = self.settings.keymap.keys_for("new-workspace").next();
+            let keys = self.settings.keymap.usual_keys("new-workspace");
             let how = keys.map_or("Run `ht new-workspace`".to_owned(), |keys| format!("Press {keys}"));
             return Err(RpcError::refused(format!(
                 "this is a pane of tau already. {how} for a new workspace, or run `tau -L NAME` for a second server"

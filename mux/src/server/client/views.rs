@@ -103,7 +103,7 @@ impl Server {
                 .chain((others > 0).then(|| Badge::new(format!("{} attached", others + 1), Tone::Muted)))
                 .chain(if with_tabs { self.folded_badges(id) } else { Vec::new() })
                 .collect(),
-            hint: keymap.keys_for("show-keys").next().map(|keys| KeyHint::new(keys, "keys")),
+            hint: keymap.usual_keys("show-keys").map(|keys| KeyHint::new(keys, "keys")),
         }
     }
 }

@@ -75,7 +75,7 @@ impl Server {
     }
 
     fn paste_hint(&self) -> String {
-        let keys = self.settings.keymap.keys_for("paste").next();
+        let keys = self.settings.keymap.usual_keys("paste");
         format!("{} pastes it", keys.as_deref().unwrap_or("the action `paste`"))
     }
 

@@ -224,12 +224,12 @@ impl Server {
     pub fn question_banner(&self, client: ConnectionId) -> Option<Banner> {
         let open =
             self.questions.open.values().find(|open| !open.is_postponed).filter(|_| !self.has_overlay(client))?;
-        let key = self.settings.keymap.keys_for("inbox").next().unwrap_or_else(|| "Click".to_owned());
+        let key = self.settings.keymap.usual_keys("inbox").unwrap_or_else(|| "Click".to_owned());
         Some(Banner::new(&open.question, self.questions.open.len(), key))
     }
 
     pub fn inbox_badge(&self) -> Option<Badge> {
-        let key = self.settings.keymap.keys_for("inbox").next().map(|key| format!(" · {key}")).unwrap_or_default();
+        let key = self.settings.keymap.usual_keys("inbox").map(|key| format!(" · {key}")).unwrap_or_default();
         match self.questions.open.len() {
             0 => None,
             1 => Some(Badge::new(format!("1 question{key}"), Tone::Warn)),
