@@ -8,6 +8,7 @@ use std::os::unix::net::UnixStream;
 use rustix::io::{FdFlags, fcntl_setfd, retry_on_intr};
 use rustix::net::{RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags};
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 /// Writes all of `bytes` to a blocking socket, with the descriptor attached to the first of them.
 pub fn send(mut socket: &UnixStream, bytes: &[u8], descriptor: Option<BorrowedFd>) -> io::Result<()> {
@@ -38,7 +39,23 @@ pub fn receive(socket: impl AsFd, buffer: &mut [u8]) -> io::Result<(usize, Optio
 }
 
 fn limit() -> u64 {
-    rustix::process::getrlimit(rustix::process::Resource::Nofile).current.unwrap_or(u64::MAX)
+    getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX)
+}
+
+/// Each pane costs several descriptors. Returns the limit as it was.
+pub fn raise_limit() -> Option<u64> {
+    const WANTED: [u64; 2] = [65_536, 10_240];
+    let limit = getrlimit(Resource::Nofile);
+    let raised = WANTED.map(|wanted| wanted.min(limit.maximum.unwrap_or(wanted)).max(limit.current.unwrap_or(wanted)));
+    raised.into_iter().any(|current| setrlimit(Resource::Nofile, Rlimit { current: Some(current), ..limit }).is_ok());
+    limit.current
+}
+
+/// Gives a child the user's own limit. It may be called between `fork` and `exec`.
+pub fn restore_limit(current: Option<u64>) {
+    if current.is_some() {
+        let _ = setrlimit(Resource::Nofile, Rlimit { current, ..getrlimit(Resource::Nofile) });
+    }
 }
 
 /// Whether `spare` more fit after this new one. It got the lowest free number, which shows how full the table is.

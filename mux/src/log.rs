@@ -47,15 +47,17 @@ pub fn write(message: std::fmt::Arguments) {
         let now = humantime::format_rfc3339_millis(std::time::SystemTime::now());
         let message = message.to_string().replace(char::is_control, " ");
         // A full disk costs the message and nothing else.
-        let _ = append(path, &format!("{now} {role}[{}] {message}\n", std::process::id()));
+        let line = format!("{now} {role}[{}] {message}\n", std::process::id());
+        let _ = open_for_appending(path).and_then(|mut file| file.write_all(line.as_bytes()));
     }
 }
 
-fn append(path: &Path, line: &str) -> io::Result<()> {
+/// Also for a service's log.
+pub fn open_for_appending(path: &Path) -> io::Result<File> {
     match fs::metadata(path) {
         Ok(file) if file.len() > MAX_BYTES => fs::rename(path, path.with_extension("log.old"))?,
         Ok(_) => {}
         Err(_) => private_directory(path.parent().unwrap_or(path))?,
     }
-    File::options().append(true).create(true).mode(0o600).open(path)?.write_all(line.as_bytes())
+    File::options().append(true).create(true).mode(0o600).open(path)
 }

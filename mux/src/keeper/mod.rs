@@ -10,16 +10,17 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use rustix::process::{Resource, Rlimit, Signal, WaitOptions, WaitStatus};
+use rustix::process::{Signal, WaitOptions, WaitStatus};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGXFSZ};
 use tau_protocol::SurfaceId;
 use tau_protocol::methods::surface::Exit;
 
 use crate::log::{self, log};
-use crate::platform;
 use crate::signals::{Signals, wait_readable};
+use crate::{descriptors, platform};
 use estate::{Child, Estate, FileName, Files};
 use link::{Launch, Link, Message, Request};
+pub use spawn::login_name;
 use succession::Incumbent;
 pub use succession::{FAILURES_BEFORE_BLANK_LAYOUT, FAILURES_BEFORE_BLANK_SCREENS};
 
@@ -39,7 +40,8 @@ pub fn run() -> Result<()> {
     log::open(&estate.socket, "keeper");
     let mut signals = Signals::new(&[SIGCHLD, SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGXFSZ])?;
     platform::adopt_orphans()?;
-    raise_file_limit(&mut estate);
+    let users_limit = descriptors::raise_limit();
+    estate.file_limit = estate.file_limit.or(users_limit);
     estate.keeper_pid = std::process::id();
 
     let server = files.remove(&FileName::Link).map(|link| Incumbent::established(Link(link.into())));
@@ -52,17 +54,6 @@ pub fn run() -> Result<()> {
         keeper.turn(&mut signals)?;
     }
     Ok(())
-}
-
-/// Each pane costs several descriptors. The server inherits the raised limit.
-fn raise_file_limit(estate: &mut Estate) {
-    const WANTED: [u64; 2] = [65_536, 10_240];
-    let limit = rustix::process::getrlimit(Resource::Nofile);
-    estate.file_limit = estate.file_limit.or(limit.current);
-    let raised = WANTED.map(|wanted| wanted.min(limit.maximum.unwrap_or(wanted)).max(limit.current.unwrap_or(wanted)));
-    raised.into_iter().any(|current| {
-        rustix::process::setrlimit(Resource::Nofile, Rlimit { current: Some(current), ..limit }).is_ok()
-    });
 }
 
 impl Keeper {

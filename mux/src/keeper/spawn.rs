@@ -10,7 +10,6 @@ use std::process::Command;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use portable_pty::PtySize;
 use rustix::fs::{Mode, OFlags};
-use rustix::process::{Resource, Rlimit};
 use rustix::termios::{InputModes, OptionalActions};
 use tau_protocol::SurfaceId;
 
@@ -32,9 +31,7 @@ pub fn spawn(launch: &Launch, id: SurfaceId, file_limit: Option<u64>) -> Result<
     command.env("HT_SURFACE", id.to_string()).env("PWD", cwd);
     command.stdin(slave.try_clone()?).stdout(slave.try_clone()?).stderr(slave);
     if launch.login {
-        let mut login = OsString::from("-");
-        login.push(name.file_name().unwrap_or(program));
-        command.arg0(login);
+        command.arg0(login_name(name));
     }
     // SAFETY: `enter_session` makes system calls only, and allocates nothing.
     unsafe { command.pre_exec(move || enter_session(file_limit)) };
@@ -46,6 +43,11 @@ pub fn spawn(launch: &Launch, id: SurfaceId, file_limit: Option<u64>) -> Result<
         Err(error) if error.kind() == io::ErrorKind::NotFound => bail!("cannot run {}: not found", name.display()),
         Err(error) => bail!("cannot run {}: {error}", name.display()),
     }
+}
+
+/// The name by which a shell knows that it is a login shell.
+pub fn login_name(shell: &Path) -> OsString {
+    OsString::from_iter(["-".as_ref(), shell.file_name().unwrap_or_default()])
 }
 
 fn open_pty(launch: &Launch) -> Result<(OwnedFd, OwnedFd)> {
@@ -80,10 +82,7 @@ fn open_pty(launch: &Launch) -> Result<(OwnedFd, OwnedFd)> {
 fn enter_session(file_limit: Option<u64>) -> io::Result<()> {
     rustix::process::setsid()?;
     rustix::process::ioctl_tiocsctty(rustix::stdio::stdin())?;
-    if file_limit.is_some() {
-        let limit = Rlimit { current: file_limit, ..rustix::process::getrlimit(Resource::Nofile) };
-        let _ = rustix::process::setrlimit(Resource::Nofile, limit);
-    }
+    crate::descriptors::restore_limit(file_limit);
     // SAFETY: both calls are async-signal-safe, and an all-zero set is the empty set.
     unsafe {
         for signal in 1..32 {

@@ -1,37 +1,32 @@
 //! A service's process: starting it with its private descriptor, and making sure that it ends.
 
-use std::fs::{self, File};
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, OwnedFd, RawFd};
-use std::os::unix::fs::OpenOptionsExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use rustix::process::{Resource, Rlimit, Signal};
+use rustix::process::Signal;
 use tau_protocol::config::Plugin;
 use tau_protocol::methods::surface::Exit;
 use tau_protocol::paths;
-use tau_protocol::paths::private_directory;
 use tau_protocol::services::{DESCRIPTOR_VARIABLE, HT_VARIABLE};
 
 use super::Ending;
 use crate::keeper::describe;
-use crate::platform;
 use crate::server::Server;
 use crate::server::reactor::{Flow, Job};
 use crate::signals::wait_readable;
+use crate::{descriptors, platform};
 
 const DESCRIPTOR: RawFd = 3;
 /// What a service is sent if it is still there this long after its connection closed.
 const ESCALATION: [(Duration, Signal); 2] =
     [(Duration::from_millis(250), Signal::TERM), (Duration::from_secs(2), Signal::KILL)];
-/// A longer log is moved aside when its service starts.
-const MAX_LOG_BYTES: u64 = 512 * 1024;
 
 pub struct Process {
     /// Also its session and its process group.
@@ -71,21 +66,10 @@ impl Process {
     }
 }
 
-fn open_log(path: &Path) -> io::Result<File> {
-    private_directory(path.parent().unwrap_or(path))?;
-    if fs::metadata(path).is_ok_and(|file| file.len() > MAX_LOG_BYTES) {
-        fs::rename(path, path.with_extension("log.old"))?;
-    }
-    File::options().append(true).create(true).mode(0o600).open(path)
-}
-
 /// Runs in the child, between `fork` and `exec`.
 fn prepare(socket: RawFd, file_limit: Option<u64>) -> io::Result<()> {
     rustix::process::setsid()?;
-    if file_limit.is_some() {
-        let limit = Rlimit { current: file_limit, ..rustix::process::getrlimit(Resource::Nofile) };
-        let _ = rustix::process::setrlimit(Resource::Nofile, limit);
-    }
+    descriptors::restore_limit(file_limit);
     // SAFETY: nothing uses what the descriptor was before. `fcntl` is for the case that `socket` has that number.
     let failed = unsafe { libc::dup2(socket, DESCRIPTOR) < 0 || libc::fcntl(DESCRIPTOR, libc::F_SETFD, 0) < 0 };
     if failed { Err(io::Error::last_os_error()) } else { Ok(()) }
@@ -109,7 +93,8 @@ impl Server {
         command.envs(plugin.into_iter().flat_map(|plugin| &plugin.env));
         command.env(DESCRIPTOR_VARIABLE, DESCRIPTOR.to_string()).env(HT_VARIABLE, self.ht_path());
         // A full disk costs the log and nothing else.
-        let log = || open_log(&self.service_log(name)).map_or_else(|_| Stdio::null(), Stdio::from);
+        let log =
+            || crate::log::open_for_appending(&self.service_log(name)).map_or_else(|_| Stdio::null(), Stdio::from);
         command.stdin(Stdio::null()).stdout(log()).stderr(log());
 
         let (ours, theirs) = UnixStream::pair()?;
