@@ -73,3 +73,12 @@ fn progress_that_a_job_leaves_behind_goes_with_it() {
     pane.ht("send-key ctrl+c");
     until_eq(|| card(&tau)["progress"].clone(), Value::Null);
 }
+
+#[test]
+fn a_toast_stays_within_its_own_pane() {
+    let tau = Sandbox::started();
+    let terminal = tau.attach_sized(100, 24);
+    let (left, _right) = (tau.focused(), tau.split("right"));
+    left.ht("notify Finished");
+    assert!(terminal.wait_for("Finished").find("Finished").unwrap().0 < 20);
+}

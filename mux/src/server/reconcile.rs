@@ -83,9 +83,7 @@ impl Server {
 
     /// Tells programs that asked when they gain or lose the attention of every terminal that shows them.
     pub fn report_focus(&mut self) {
-        let attentive = self.clients.iter().filter(|(_, client)| client.state.has_focus);
-        let focused: Vec<_> =
-            attentive.filter_map(|(&id, _)| self.workspace_of(id)).map(|found| found.focus()).collect();
+        let focused = self.watched_surfaces();
         let changed = self.panes.iter().filter(|(id, pane)| pane.has_focus != focused.contains(id));
         for id in changed.map(|(&id, _)| id).collect::<Vec<_>>() {
             let Some(pane) = self.panes.get_mut(&id) else { continue };

@@ -79,16 +79,23 @@ fn a_reminder_after_a_question_in_prose_is_no_call_for_attention() {
 #[test]
 fn a_turns_end_is_one_notification_whichever_way_comes_first() {
     let tau = with_puppet_agents();
-    let [early, late, silent] = [(); 3].map(|()| tau.hidden_puppet());
-    [&early, &late, &silent].into_iter().for_each(|agent| report(agent, "working"));
-    early.ht("notify --title early");
-    [&early, &late, &silent].into_iter().for_each(|agent| report(agent, "done"));
-    late.ht("notify --title late");
-    let titles = column(&tau.get("notification.list"), "title");
-    assert!(
-        matches!(&titles[..], [early, plain, late] if early == "early" && plain.ends_with("is done") && late == "late"),
-        "{titles:?}"
-    );
+    let ways: [fn(&Puppet, &str); 2] = [
+        |agent, title| drop(agent.ht(&format!("notify --title {title}"))),
+        |agent, title| agent.show(format!("\x1b]9;{title}\x07")),
+    ];
+    for (tell, (end, plain)) in ways.into_iter().zip([("done", "is done"), ("failed", "failed")]) {
+        let [early, late, silent] = [(); 3].map(|()| tau.hidden_puppet());
+        [&early, &late, &silent].into_iter().for_each(|agent| report(agent, "working"));
+        tell(&early, "early");
+        [&early, &late, &silent].into_iter().for_each(|agent| report(agent, end));
+        tell(&late, "late");
+        let titles = column(&tau.get("notification.list"), "title");
+        assert!(
+            matches!(&titles[..], [early, ours, late] if early == "early" && ours.ends_with(plain) && late == "late"),
+            "{titles:?}"
+        );
+        tau.get("notification.clear");
+    }
 }
 
 #[test]

@@ -1,21 +1,26 @@
-//! Notifications as they show for a moment, stacked in the top right corner of the panes. They take no keys.
+//! Notifications as they show for a moment, stacked in a top right corner. They take no keys.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
-use tau_protocol::NotificationId;
+use tau_protocol::methods::notification::Notification;
+use tau_protocol::{NotificationId, SurfaceId};
 use tau_themes::Theme;
 
 use super::frame::Frame;
 use crate::chrome::canvas::{count, rows, skip_right, skip_rows};
 use crate::chrome::style::Tone;
 use crate::chrome::text;
+use crate::layout::Arrangement;
 
 const COLS: u16 = 40;
 const BODY_LINES: usize = 2;
+/// The columns and rows of a pane in whose upper half a whole toast can be read.
+const LEAST_ROOM: (u16, u16) = (30, 11);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Toast {
     pub id: NotificationId,
+    pane: Option<SurfaceId>,
     /// Where it comes from.
     source: String,
     /// The headline, then the start of the body.
@@ -23,19 +28,28 @@ pub struct Toast {
 }
 
 impl Toast {
-    pub fn new(id: NotificationId, source: String, headline: &str, body: &str) -> Self {
+    pub fn new(notification: &Notification, source: String) -> Self {
         let start = |line: &str| line[..line.floor_char_boundary(512)].to_owned();
-        let mut body = text::wrap(&start(body.trim()), COLS - 4);
+        let mut body = text::wrap(&start(notification.rest().trim()), COLS - 4);
         if body.len() > BODY_LINES {
             body.truncate(BODY_LINES);
             body[BODY_LINES - 1].push('…');
         }
-        Self { id, source, lines: [start(headline)].into_iter().chain(body).collect() }
+        let lines = [start(notification.headline())].into_iter().chain(body).collect();
+        Self { id: notification.id, pane: notification.surface_id, source, lines }
+    }
+
+    /// The newest one's own pane, if that has room: an agent's news must not cover the pane beside it.
+    pub fn room(toasts: &[Self], arrangement: &Arrangement) -> Option<Rect> {
+        let content = arrangement.content(toasts.first()?.pane?)?;
+        // With its title line.
+        let own = Rect { y: content.y.saturating_sub(1), height: content.height + 1, ..content };
+        (own.width >= LEAST_ROOM.0 && own.height >= LEAST_ROOM.1).then_some(own)
     }
 
     /// The part of `panes` that keeps them clear of a notice.
     pub fn room_clear_of(notice: Rect, mut panes: Rect) -> Rect {
-        if notice.right() > panes.right().saturating_sub(COLS) {
+        if notice.right() > panes.right().saturating_sub(COLS) && notice.x < panes.right() {
             let covered = notice.bottom().saturating_sub(panes.y + 1);
             skip_rows(&mut panes, covered);
         }

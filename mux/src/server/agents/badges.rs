@@ -1,13 +1,16 @@
 //! How agents' states reach the user: badges, marks, notifications, and the key that goes to whoever waits.
 
 use tau_protocol::methods::agent::{AgentState, BlockedOn};
-use tau_protocol::{NotificationId, SurfaceId, WorkspaceId, now_ms};
+use tau_protocol::{NotificationId, SurfaceId, WorkspaceId};
 
 use super::state::Agent;
 use crate::chrome::{Badge, Mark, Tone};
 use crate::server::Server;
 use crate::server::actions::{Group, Target, action};
 use crate::server::dispatch::Result;
+
+/// How far a pane's notice can be ahead of its state, which comes by another way.
+const OVERTAKING_MS: u64 = 3000;
 
 pub const GROUP: Group = Group {
     title: "Agents",
@@ -49,13 +52,9 @@ impl Server {
 
     /// The most urgent state in a workspace, background surfaces included.
     pub fn agents_mark(&self, workspace: WorkspaceId) -> Mark {
-        let is_here = |id| self.model.surface(id).is_ok_and(|surface| surface.workspace == workspace);
-        let shown = self
-            .agents
-            .recorded
-            .iter()
-            .filter(|&(&id, agent)| is_here(id) && (agent.waits_for_user() || agent.state == AgentState::Working));
-        shown.map(|(_, agent)| mark(agent.state)).max().unwrap_or_default()
+        let agents = self.model.surfaces_in(workspace).filter_map(|id| self.agent(id));
+        let shown = agents.filter(|agent| agent.waits_for_user() || agent.state == AgentState::Working);
+        shown.map(|agent| mark(agent.state)).max().unwrap_or_default()
     }
 
     /// How many agents wait elsewhere, and the key that goes there.
@@ -64,20 +63,22 @@ impl Server {
         let count =
             self.agents.recorded.iter().filter(|(id, agent)| agent.waits_for_user() && is_elsewhere(id)).count();
         (count > 0).then(|| {
-            let keys = self.settings.keymap.keys_for("next-agent").next().map(|keys| format!(": {keys}"));
+            let keys = self.settings.keymap.usual_keys("next-agent").map(|keys| format!(": {keys}"));
             Badge::new(format!("{count} waiting{}", keys.unwrap_or_default()), Tone::Warn)
         })
     }
 
-    pub fn notice_of_ended_turn(&self, id: SurfaceId) -> Option<NotificationId> {
-        self.agent(id).filter(|agent| matches!(agent.state, AgentState::Done | AgentState::Failed))?.notification
+    /// A pane's own notice of a turn's end takes the place of tau's plain one.
+    pub(super) fn has_told_of_end(&self, id: SurfaceId, agent: &Agent) -> bool {
+        let since_end = self.unread().rev().take_while(|notice| notice.time + OVERTAKING_MS > agent.since_ms);
+        let mut own = since_end.filter(|notice| Some(notice.id) != agent.notification);
+        matches!(agent.state, AgentState::Done | AgentState::Failed) && own.any(|notice| notice.surface_id == Some(id))
     }
 
-    /// A pane's own notice of a turn's end can overtake the state, which comes by another way.
-    pub(super) fn has_told_of_end(&self, id: SurfaceId, agent: &Agent) -> bool {
-        const OVERTAKING_MS: u64 = 3000;
-        let mut recent = self.notifications().rev().take_while(|notice| notice.time + OVERTAKING_MS > now_ms());
-        agent.state == AgentState::Done && recent.any(|notice| notice.surface_id == Some(id) && !notice.read)
+    /// Call when a pane has posted a notification.
+    pub fn retract_plain_notice(&mut self, id: SurfaceId) {
+        let plain = self.agent(id).filter(|agent| self.has_told_of_end(id, agent)).and_then(|agent| agent.notification);
+        let _ = plain.map(|plain| self.dismiss_notification(plain));
     }
 
     pub fn agent_name(&self, id: SurfaceId) -> Option<&str> {

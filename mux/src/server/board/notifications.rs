@@ -20,10 +20,6 @@ impl Answer for Create {
             Err(_) if self.surface_id.is_none() => None,
             found => found?,
         };
-        // What the pane itself says of a finished turn takes the place of tau's plain notice.
-        if let Some(notice) = surface_id.and_then(|id| server.notice_of_ended_turn(id)) {
-            let _ = server.dismiss_notification(notice);
-        }
         server.post_notification(Create { surface_id, ..self });
         Ok(Done)
     }
@@ -72,6 +68,7 @@ impl Server {
         self.emit(Event::NotificationCreated { notification: notification.clone() });
         self.announce(&notification);
         self.board.notifications.insert(notification.id, notification);
+        surface_id.inspect(|&id| self.retract_plain_notice(id));
         let oldest = self.notifications().next().map(|oldest| oldest.id);
         if let Some(oldest) = oldest.filter(|_| self.board.notifications.len() > MAX_NOTIFICATIONS) {
             let _ = self.dismiss_notification(oldest);
@@ -109,12 +106,12 @@ impl Server {
     }
 
     /// The focused pane of each terminal that has the desktop's focus.
-    pub(super) fn watched_surfaces(&self) -> Vec<SurfaceId> {
+    pub fn watched_surfaces(&self) -> Vec<SurfaceId> {
         let attentive = self.clients.iter().filter(|(_, client)| client.state.has_focus);
         attentive.filter_map(|(&id, _)| self.workspace_of(id)).map(|workspace| workspace.focus()).collect()
     }
 
-    pub(in crate::server) fn read_watched_notifications(&mut self) {
+    pub fn read_watched_notifications(&mut self) {
         let watched = self.watched_surfaces();
         self.mark_read(|notification| notification.surface_id.is_some_and(|id| watched.contains(&id)));
     }

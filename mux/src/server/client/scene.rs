@@ -143,12 +143,14 @@ impl Server {
         scene.borders.update(borders, regions.panes, |view| borders::render(view, theme));
         let cut = client.message.as_ref().filter(|_| bar::cuts_message(&bar, regions.bar));
         let long_message = cut.map(|(message, _)| LongMessage(message.clone()));
+        let own_pane = Toast::room(&toasts, &scene.borders.view.arrangement);
         // The banner, a long message and the toasts stand one below the other.
         let banner_area = banner.as_ref().map(|banner| banner.area(regions.panes));
         let top = banner_area.map_or(regions.panes.y + 1, Rect::bottom);
         let below_banner = Rect { y: top, height: regions.panes.bottom().saturating_sub(top), ..regions.panes };
         let notices = banner_area.into_iter().chain(long_message.as_ref().map(|message| message.area(below_banner)));
-        let for_toasts = notices.fold(regions.panes, |room, notice| Toast::room_clear_of(notice, room));
+        let for_toasts =
+            notices.fold(own_pane.unwrap_or(regions.panes), |room, notice| Toast::room_clear_of(notice, room));
         scene.long_message.update(long_message, below_banner, |view| {
             view.iter().map(|message| message.render(theme, below_banner)).collect()
         });

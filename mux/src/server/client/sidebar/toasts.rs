@@ -45,7 +45,7 @@ impl Server {
     pub(in crate::server::client) fn toasts_view(&self, client: ConnectionId) -> Vec<Toast> {
         let toasts = self.clients.get(&client).into_iter().flat_map(|client| &client.sidebar.toasts);
         (toasts.filter_map(|(id, _)| self.notifications().rfind(|found| found.id == *id)))
-            .map(|found| Toast::new(found.id, self.source_name(found), found.headline(), found.rest()))
+            .map(|found| Toast::new(found, self.source_name(found)))
             .collect()
     }
 
