@@ -97,3 +97,12 @@ fn follow_prints_until_the_program_ends() {
     assert_eq!(following.finish().ok().trim_start_matches('.'), "bye");
     assert_eq!(pane.ht("follow"), "");
 }
+
+#[test]
+fn after_a_crash_no_output_is_held_for_a_script_that_supervised() {
+    let tau = Sandbox::started();
+    let spawned = tau.call("surface.spawn", json!({"argv": ["cat"], "placement": "background", "supervise": true}));
+    tau.crash();
+    // Held output would take one of the places.
+    let _all_places = [(); 32].map(|()| subscribe(&tau, &tau.pane(text(&spawned["id"])), false));
+}

@@ -257,3 +257,14 @@ fn an_upgrade_does_not_repeat_an_action_that_ran_under_a_dialog() {
     tau.upgrade();
     assert_eq!(tau.surfaces().len(), 2);
 }
+
+#[test]
+fn panes_that_swap_workspaces_are_reported_as_moved() {
+    let tau = Sandbox::started();
+    let (one, other, mut events) = (tau.focused(), tau.workspace(""), tau.events());
+    one.ht(&format!("swap {other}"));
+    for pane in [&other, &one] {
+        let moved = events.event("surface.moved");
+        assert_eq!([text(&moved["surface_id"]), text(&moved["workspace_id"])], [pane.id.clone(), pane.workspace()]);
+    }
+}

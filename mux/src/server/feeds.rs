@@ -192,7 +192,7 @@ impl Server {
 
     /// Call after a crash, before any output is read.
     pub fn keep_output_for_supervisor(&mut self) {
-        let supervised = self.model.surfaces.iter().filter(|(_, surface)| surface.supervised);
+        let supervised = self.model.surfaces.iter().filter(|(_, it)| it.supervised && !it.supervised_by_script);
         let unclaimed = supervised.map(|(&id, _)| (id, BTreeMap::from([(UNCLAIMED, Feed::default())])));
         self.resume_feeds(Feeds(unclaimed.collect()));
     }

@@ -2,7 +2,9 @@
 
 use tau_panes::{MAX_DIMENSION, Size};
 use tau_protocol::methods::surface::*;
-use tau_protocol::{Done, Placement, RpcError};
+use tau_protocol::methods::{output, shell};
+use tau_protocol::services::Forwarded;
+use tau_protocol::{Done, Event, Placement, RpcError};
 
 use crate::server::Server;
 use crate::server::dispatch::{Answer, Call, Result};
@@ -47,7 +49,7 @@ impl Answer for List {
                 background: surface.background,
                 floating: server.model.float(id).is_some(),
                 visible: server.pane(id)?.is_visible,
-                line_mode: server.pane(id)?.is_in_line_mode(),
+                line_mode: !server.pane(id)?.reads_keys(),
                 exit: surface.exit,
             })
         });
@@ -92,8 +94,10 @@ impl Answer for Spawn {
         }
         server.model.surface_mut(id)?.attended = self.attended;
         if self.supervise {
-            server.model.surface_mut(id)?.supervised = true;
-            tau_protocol::methods::output::Subscribe { surface_id: Some(id), raw: false }.answer(server, call)?;
+            let by_script = server.service_on(call.connection).as_deref() != Some(shell::Act::SERVICE);
+            let surface = server.model.surface_mut(id)?;
+            (surface.supervised, surface.supervised_by_script) = (true, by_script);
+            output::Subscribe { surface_id: Some(id), raw: false }.answer(server, call)?;
         }
         Ok(Spawned { id, pid: server.model.surface(id)?.pid })
     }
@@ -160,6 +164,7 @@ impl Answer for Swap {
             server.model.workspace_mut(workspace)?.replace(leaving, coming);
             let surface = server.model.surface_mut(coming)?;
             (surface.workspace, surface.synchronized) = (workspace, false);
+            server.emit(Event::SurfaceMoved { surface_id: coming, workspace_id: workspace });
         }
         Ok(Done)
     }

@@ -68,6 +68,9 @@ pub struct Surface {
     /// It runs the user's shell, and not one command.
     pub shell: bool,
     pub cwd: String,
+    /// Where `argv` was started, which it may since have left.
+    #[serde(default)]
+    pub started_in: Option<String>,
     /// The name of the program in the foreground.
     pub program: String,
     /// The command line of the job that a shell is running.
@@ -87,6 +90,9 @@ pub struct Surface {
     /// The user's typing and keys in it are reported as events.
     #[serde(default)]
     pub supervised: bool,
+    /// Its supervisor is not the shell service, so nobody comes back for its output after a crash.
+    #[serde(default)]
+    pub supervised_by_script: bool,
     /// A program takes its agent's results, which are then no news to the user.
     #[serde(default)]
     pub attended: bool,
@@ -199,14 +205,15 @@ impl Workspace {
 
 impl Surface {
     pub fn new(workspace: WorkspaceId, pid: u32, program: &Program, resume_token: String) -> Self {
-        let command = program.argv.first().map_or("", String::as_str);
+        let (command, cwd) = (program.argv.first().map_or("", String::as_str), program.cwd.to_string_lossy());
         Self {
             workspace,
             pid,
             name: program.name.clone(),
             argv: program.argv.clone(),
             shell: program.shell,
-            cwd: program.cwd.to_string_lossy().into_owned(),
+            cwd: cwd.to_string(),
+            started_in: (!program.shell).then(|| cwd.to_string()),
             program: command.rsplit('/').next().unwrap_or(command).to_owned(),
             job: None,
             typed: Typed::Unknown,
@@ -216,6 +223,7 @@ impl Surface {
             background: false,
             note: None,
             supervised: false,
+            supervised_by_script: false,
             attended: false,
             synchronized: false,
             first_command: None,
