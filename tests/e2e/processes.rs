@@ -44,6 +44,13 @@ fn a_port_shows_in_the_sidebar_and_can_be_opened_and_killed() {
     pane.try_ht(&format!("kill {port} --signal STOP")).fails_with("is not TERM");
     assert_eq!(pane.ht(&format!("kill {port} --signal int")), format!("Sent SIGINT to pid {pid} (port :{port})"));
     terminal.wait_for_no(&format!("  :{port}"));
+
+    // An agent's own port is no dev server.
+    tau.install("bin/listen", "codex");
+    pane.enter("codex");
+    until(|| pane.ht("ports"), |ports| ports.ends_with("codex"));
+    assert_eq!(card(&tau)["ports"], json!([]));
+    pane.try_ht("open").fails_with("listens on a port");
 }
 
 #[test]

@@ -140,6 +140,11 @@ impl Kinds {
         self.0.keys().map(String::as_str).collect()
     }
 
+    /// Every name that [`Kinds::recognise`] knows.
+    pub fn aliases(&self) -> Vec<String> {
+        self.0.iter().flat_map(|(name, kind)| kind.definition.names.iter().chain([name])).cloned().collect()
+    }
+
     /// The agent that a process or a report of this name is.
     pub fn recognise(&self, alias: &str) -> Option<&str> {
         let goes_by = |(_, kind): &(&String, &Kind)| kind.definition.names.iter().any(|name| name == alias);

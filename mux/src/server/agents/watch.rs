@@ -11,6 +11,7 @@ use super::rules::{Kind, Picture, Reading};
 use super::state::{Agent, Claim, Patience};
 use crate::platform;
 use crate::server::Server;
+use crate::server::pane::program_of;
 use crate::server::reactor::{Flow, Job};
 
 /// How long an agent that reads keys may show nothing that the rules know, and print nothing, before it counts as idle.
@@ -128,10 +129,8 @@ impl Server {
     }
 
     /// Which agent a process is, by its name.
-    pub(super) fn agent_of_process(&self, pid: u32) -> Option<&str> {
-        let argv = platform::arguments_of(pid)?;
-        let argv: Vec<String> = argv.iter().map(|word| word.to_string_lossy().into_owned()).collect();
-        self.settings.agents.recognise(&crate::server::pane::program_name(platform::process(pid)?.name, &argv))
+    pub fn agent_of_process(&self, pid: u32) -> Option<&str> {
+        self.settings.agents.recognise(&program_of(pid)?)
     }
 
     pub(super) fn check_screen(&mut self, id: SurfaceId) {

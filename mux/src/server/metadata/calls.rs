@@ -10,7 +10,7 @@ use tau_protocol::methods::sidebar::Get;
 use tau_protocol::now_ms;
 use tau_protocol::{RpcError, SurfaceId};
 
-use super::{git, manifest, survey, tree};
+use super::{git, manifest, tree};
 use crate::platform;
 use crate::server::Server;
 use crate::server::connection::ConnectionId;
@@ -152,13 +152,12 @@ impl Server {
         let job = match what {
             What::Sidebar(get) => {
                 self.inspect_busy_panes();
-                let subjects = self.subjects();
                 let done = move |server: &mut Server, findings| {
                     server.surveyor.asked.remove(&serial);
                     server.take_findings(findings);
                     server.reply(&call, server.describe_sidebar(get.workspace_id));
                 };
-                self.reactor.offload(move || survey(&subjects), done)
+                self.reactor.offload(self.prepare_survey(), done)
             }
             What::Pane(id, purpose) => {
                 self.inspect_pane(id);
@@ -182,7 +181,8 @@ impl Server {
         match purpose {
             Purpose::Report { .. } => self.reply(call, Ok(metadata)),
             Purpose::Open => {
-                let mut ports = Vec::from_iter(listening.iter().map(|found| found.port));
+                let served = listening.iter().filter(|found| self.agent_of_process(found.pid).is_none());
+                let mut ports = Vec::from_iter(served.map(|found| found.port));
                 ports.dedup();
                 let opened = match *ports {
                     [port] => self.open_port(port),

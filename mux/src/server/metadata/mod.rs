@@ -8,13 +8,15 @@ mod manifest;
 mod tree;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use tau_protocol::{Event, EventKind, SurfaceId, WorkspaceId};
 
 use super::Server;
+use super::pane::program_of;
 use super::reactor::Job;
+use crate::platform;
 pub use calls::Asked;
 
 /// The least time between surveys, for each so many panes. A survey reads all their processes.
@@ -48,9 +50,11 @@ struct Subject {
     cwd: PathBuf,
 }
 
-fn survey(subjects: &[Subject]) -> BTreeMap<SurfaceId, Findings> {
+/// Leaves out the ports of programs with the names of `agents`: Codex listens for its own ends.
+fn survey(subjects: &[Subject], agents: &[String]) -> BTreeMap<SurfaceId, Findings> {
     let trees = tree::trees(&Vec::from_iter(subjects.iter().map(|subject| subject.pid)));
-    let listening = crate::platform::listening_ports(&Vec::from_iter(trees.iter().flatten().map(|found| found.pid)));
+    let mut listening = platform::listening_ports(&Vec::from_iter(trees.iter().flatten().map(|found| found.pid)));
+    listening.retain(|port| program_of(port.pid).is_none_or(|program| !agents.contains(&program)));
     let findings = subjects.iter().zip(trees).map(|(subject, tree)| {
         let own = listening.iter().filter(|port| tree.iter().any(|process| process.pid == port.pid));
         let ports: BTreeSet<_> = own.map(|found| found.port).collect();
@@ -95,7 +99,7 @@ impl Server {
         let Surveyor { is_fresh: false, job: job @ None, last, .. } = &mut self.surveyor else { return };
         let interval = INTERVAL * (self.panes.len() as u32).div_ceil(PANES_PER_INTERVAL);
         *job = Some(self.reactor.at(last.map_or_else(Instant::now, |last| last + interval), |server| {
-            let subjects = server.subjects();
+            let survey = server.prepare_survey();
             let surveyor = &mut server.surveyor;
             surveyor.is_fresh = !std::mem::take(&mut surveyor.needs_second_look);
             surveyor.last = Some(Instant::now());
@@ -104,13 +108,17 @@ impl Server {
                 server.take_findings(findings);
                 server.survey_if_stale();
             };
-            surveyor.job = Some(server.reactor.offload(move || survey(&subjects), done));
+            surveyor.job = Some(server.reactor.offload(survey, done));
         }));
     }
 
-    fn subjects(&self) -> Vec<Subject> {
+    /// The work for a worker.
+    fn prepare_survey(&self) -> impl FnOnce() -> BTreeMap<SurfaceId, Findings> + use<> {
         let running = self.model.surfaces.iter().filter(|(_, surface)| surface.exit.is_none());
-        running.map(|(&id, surface)| Subject { id, pid: surface.pid, cwd: Path::new(&surface.cwd).into() }).collect()
+        let subjects =
+            Vec::from_iter(running.map(|(&id, it)| Subject { id, pid: it.pid, cwd: it.cwd.as_str().into() }));
+        let agents = self.settings.agents.aliases();
+        move || survey(&subjects, &agents)
     }
 
     fn take_findings(&mut self, findings: BTreeMap<SurfaceId, Findings>) {

@@ -29,7 +29,7 @@ use crate::keeper::estate::FileName;
 pub use backlog::Backlog;
 pub use input::MAX_INPUT_BYTES;
 use memory::PaneMemory;
-pub use process::{is_rerun, program_name};
+pub use process::{is_rerun, program_of};
 
 /// How many reads after a key are drawn at once: its echo, and the program's answer, which may come in pieces.
 const ECHO_READS: u8 = 3;

@@ -16,11 +16,6 @@ use crate::server::reactor::Flow;
 const INTERPRETERS: [&str; 4] = ["node", "bun", "deno", "MainThread"];
 
 impl Pane {
-    pub fn is_in_line_mode(&self) -> bool {
-        rustix::termios::tcgetattr(&self.pty)
-            .is_ok_and(|modes| modes.local_modes.contains(rustix::termios::LocalModes::ICANON))
-    }
-
     /// The leader of the process group that has the terminal.
     pub fn foreground_pid(&self) -> Option<u32> {
         rustix::termios::tcgetpgrp(&self.pty).ok().map(|group| group.as_raw_pid() as u32)
@@ -39,7 +34,17 @@ impl Pane {
     }
 }
 
-pub fn program_name(name: String, argv: &[String]) -> String {
+/// The process's arguments as text.
+fn argv_of(pid: u32) -> Option<Vec<String>> {
+    Some(platform::arguments_of(pid)?.iter().map(|word| word.to_string_lossy().into_owned()).collect())
+}
+
+/// The name that a process goes by.
+pub fn program_of(pid: u32) -> Option<String> {
+    Some(program_name(platform::process(pid)?.name, &argv_of(pid)?))
+}
+
+fn program_name(name: String, argv: &[String]) -> String {
     let script = argv.iter().skip(1).find(|word| !word.starts_with('-')).filter(|_| INTERPRETERS.contains(&&*name));
     script.and_then(|script| Path::new(script).file_stem()).map_or(name, |stem| stem.to_string_lossy().into_owned())
 }
@@ -58,12 +63,8 @@ impl Server {
         }
         let mut candidates = pane.foreground_pid().into_iter().chain([surface.pid]);
         let Some((pid, process)) = candidates.find_map(|pid| Some((pid, platform::process(pid)?))) else { return };
-        let argv = platform::arguments_of(pid).unwrap_or_default();
-        let argv: Vec<String> = argv.iter().map(|word| word.to_string_lossy().into_owned()).collect();
         // A dying process has no arguments, and a restored pane that waits for Enter still stands for its command.
-        if argv.is_empty() || is_rerun(pid, &process.name) {
-            return;
-        }
+        let Some(argv) = argv_of(pid).filter(|argv| !argv.is_empty() && !is_rerun(pid, &process.name)) else { return };
         let cwd = pane.directory(pid).or_else(|| pane.directory(surface.pid));
         let cwd = cwd.map_or_else(|| surface.cwd.clone(), |cwd| cwd.to_string_lossy().into_owned());
         let program = program_name(process.name, &argv);
