@@ -20,6 +20,11 @@ impl Dialect {
         }
     }
 
+    /// As [`Dialect::of`], for a shell that can be given prompt marks. Apple's bash ignores `ENV`.
+    pub fn with_marks(program: &str) -> Option<Self> {
+        Self::of(program).filter(|_| !(cfg!(target_os = "macos") && program == "/bin/bash"))
+    }
+
     /// One line of printable ASCII, so that no key binding, history expansion or locale can change the command.
     /// Through `eval`, a syntax error or an open quote ends with a status like any other failure.
     pub fn line(self, command: &str, token: &str) -> String {

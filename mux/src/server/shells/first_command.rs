@@ -11,9 +11,7 @@ use crate::server::dispatch::Result;
 impl Server {
     /// A shell whose prompt cannot be told from other output gets the command at once.
     pub fn give_first_command(&mut self, id: SurfaceId, command: &str) -> Result<()> {
-        let shell = &self.model.surface(id)?.argv[0];
-        let is_apples_bash = cfg!(target_os = "macos") && shell == "/bin/bash";
-        if Dialect::of(shell).is_none() || is_apples_bash || !self.settings.config.shell.marks {
+        if Dialect::with_marks(&self.model.surface(id)?.argv[0]).is_none() || !self.settings.config.shell.marks {
             return self.write_to_pane(id, format!("{command}\r").as_bytes());
         }
         self.model.surface_mut(id)?.first_command = Some(command.to_owned());

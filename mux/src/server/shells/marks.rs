@@ -37,10 +37,9 @@ fn borrow_variable(env: &mut Variables, name: &str, value: impl Into<OsString>) 
 /// For a login shell with no arguments. If its script cannot be written to `folder`, it starts without marks.
 pub fn add_marks(argv: &mut Vec<OsString>, env: &mut Variables, folder: &Path) {
     let [program] = &argv[..] else { return };
-    let added = match program.to_str().and_then(Dialect::of) {
-        // Apple's bash ignores ENV, and bash expands it.
-        Some(Dialect::Bash) if cfg!(target_os = "macos") && program == "/bin/bash" => Ok(()),
-        Some(Dialect::Bash) if folder.to_string_lossy().contains(['$', '`', '\\']) => Ok(()),
+    let added = match program.to_str().and_then(Dialect::with_marks) {
+        // bash expands ENV.
+        Some(Dialect::Bash) if folder.to_string_lossy().contains(['$', '`', '\\']) => return,
         Some(Dialect::Bash) => install(folder, "marks.bash", BASH).map(|script| {
             borrow_variable(env, "ENV", script);
             if !env.iter().any(|(key, _)| key == "HISTFILE") {
@@ -53,10 +52,16 @@ pub fn add_marks(argv: &mut Vec<OsString>, env: &mut Variables, folder: &Path) {
             env.push(("TAU_MARKS".into(), script.into()));
             argv.extend(["--init-command".into(), "source $TAU_MARKS".into()]);
         }),
-        None => Ok(()),
+        None => return,
     };
-    if let Err(error) = added {
-        log!("a shell starts without prompt marks, since {} cannot be written: {error}", folder.display());
+    match added {
+        // Start-up files may reset PATH, as Debian's do, and then the script adds this.
+        Ok(()) => {
+            env.extend(std::env::current_exe().ok().and_then(|tau| Some(("TAU_BIN".into(), tau.parent()?.into()))))
+        }
+        Err(error) => {
+            log!("a shell starts without prompt marks, since {} cannot be written: {error}", folder.display())
+        }
     }
 }
 

@@ -4,7 +4,8 @@ set +o posix
 shopt -u inherit_errexit 2>/dev/null
 if [[ -n ${TAU_USER_ENV+set} ]]; then ENV=$TAU_USER_ENV; else unset ENV; fi
 [[ -n ${TAU_DEFAULT_HISTFILE-} ]] && HISTFILE=~/.bash_history
-unset TAU_USER_ENV TAU_DEFAULT_HISTFILE
+__tau_bin=${TAU_BIN-}
+unset TAU_USER_ENV TAU_DEFAULT_HISTFILE TAU_BIN
 
 [[ -r /etc/profile ]] && . /etc/profile
 if [[ -r ~/.bash_profile ]]; then
@@ -14,6 +15,8 @@ elif [[ -r ~/.bash_login ]]; then
 elif [[ -r ~/.profile ]]; then
     . ~/.profile
 fi
+[[ -z $__tau_bin ]] || command -v ht >/dev/null || PATH+=:$__tau_bin
+unset __tau_bin
 
 # Tells tau the line that is about to run, for after a reboot.
 __tau_typed() {

@@ -1,5 +1,7 @@
 # Marks prompts for tau, after the user's configuration has run. From version 4, fish does so itself.
+command --query ht; or set --append PATH $TAU_BIN
 set --erase TAU_MARKS
+set --erase TAU_BIN
 if string match --quiet '3.*' $version; and functions --query fish_prompt
     functions --copy fish_prompt __tau_prompt
     function fish_prompt

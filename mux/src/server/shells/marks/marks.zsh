@@ -1,11 +1,14 @@
 # Marks prompts for tau. zsh reads this as .zshenv, and the rest of its start-up files from the user's own folder.
 if (( ${+TAU_USER_ZDOTDIR} )); then ZDOTDIR=$TAU_USER_ZDOTDIR; else unset ZDOTDIR; fi
-unset TAU_USER_ZDOTDIR
+__tau_bin=${TAU_BIN-}
+unset TAU_USER_ZDOTDIR TAU_BIN
 
 __tau_precmd() {
     local code=$?
     [[ -n ${__tau_ran-} ]] && printf '\e]133;D;%d\a' $code
     typeset -g __tau_ran=
+    [[ -z ${__tau_bin-} ]] || command -v ht >/dev/null || path+=("$__tau_bin")
+    unset __tau_bin
     # Themes rebuild the prompt in their own hooks, so this one stays last.
     precmd_functions=(${precmd_functions[@]:#__tau_precmd} __tau_precmd)
     if [[ -o prompt_percent && $PS1 != *'133;B'* ]]; then
