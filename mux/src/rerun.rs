@@ -2,7 +2,6 @@
 //!
 //! Enter runs a command only if it is the very one that ran, in the same directory.
 
-use std::ffi::OsString;
 use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -13,6 +12,7 @@ use crossterm::terminal;
 use signal_hook::consts::{SIGINT, SIGQUIT};
 
 use crate::chrome::text::{shorten_home, visible, wrap};
+use crate::keeper::login_name;
 use crate::server::shells;
 
 /// What the words after `--` are.
@@ -46,6 +46,9 @@ pub struct Rerun {
     /// The command ran in that shell, so the shell also takes over after it
     #[arg(long)]
     job: bool,
+    /// The assignments that were typed before it, as that shell reads them
+    #[arg(long, default_value = "")]
+    variables: String,
     #[arg(last = true, required = true)]
     argv: Vec<String>,
 }
@@ -78,8 +81,10 @@ impl Rerun {
         in_shell.args(["-i", "-c"]);
         match self.shell.file_name().and_then(|name| name.to_str()).filter(|_| self.job) {
             _ if self.known == Known::Line => in_shell.arg(format!("{}\nexit", self.argv[0])),
-            Some("bash" | "zsh" | "sh" | "dash" | "ksh") => in_shell.args([r#""$@"; exit"#, "sh"]).args(&self.argv),
-            Some("fish") => in_shell.args(["$argv", "--"]).args(&self.argv),
+            Some("bash" | "zsh" | "sh" | "dash" | "ksh") => {
+                in_shell.args([&format!(r#"{}"$@"; exit"#, self.variables), "sh"]).args(&self.argv)
+            }
+            Some("fish") => in_shell.args([&format!("{}$argv", self.variables), "--"]).args(&self.argv),
             _ => return direct,
         };
         in_shell
@@ -121,9 +126,8 @@ fn say(text: &str) {
 }
 
 fn login_shell(shell: &Path) -> Command {
-    let (mut command, mut name) = (Command::new(shell), OsString::from("-"));
-    name.push(shell.file_name().unwrap_or_default());
-    command.arg0(name);
+    let mut command = Command::new(shell);
+    command.arg0(login_name(shell));
     command
 }
 

@@ -5,11 +5,11 @@ use std::fs;
 use crate::support::*;
 
 /// An agent that announces how to resume it, as pi does, and shows how it was started.
-const AGENT: &str = r#"
+pub const AGENT: &str = r#"
 encode() { printf %s "$1" | base64 -w0; }
 signed="pid=$$:time=1:argv=$(encode agent),$(encode --session),$(encode "$2"):cwd=$(encode "$PWD")"
 mac=$(printf %s "$signed:$OSC7577_TOKEN" | sha256sum | cut -c1-64)
-printf '\033]7577;%s:mac=%s\033\\agent %s in %s\n' "$signed" "$mac" "$*" "${PWD##*/}"
+printf '\033]7577;%s:mac=%s\033\\agent %s in %s %s\n' "$signed" "$mac" "$*" "${PWD##*/}" "$MODE"
 trap 'exit 1' HUP
 read x"#;
 
@@ -108,6 +108,37 @@ fn enter_does_not_run_a_command_in_another_directory() {
     pane.ht("send-key enter");
     pane.wait_for(PROMPT);
     assert!(!fs::exists(tau.path("cleaned")).unwrap());
+}
+
+#[test]
+fn a_command_runs_again_where_it_began_and_once_skipped_is_forgotten() {
+    let tau = Sandbox::started();
+    tau.script("build", "echo $PWD >>~/ran; cd /; echo building; read x");
+    let pane = tau.pane(tau.ht(&format!("spawn --cwd {} -- build", tau.mkdir("project"))));
+    let restart = || [Sandbox::stop, Sandbox::start].iter().for_each(|step| step(&tau));
+    for (key, result) in [("enter", "building"), ("escape", PROMPT)] {
+        until_eq(|| pane.info()["cwd"].clone(), "/");
+        restart();
+        pane.wait_for("to run it again");
+        pane.ht(&format!("send-key {key}"));
+        pane.wait_for(result);
+    }
+    assert_eq!(tau.read("ran"), format!("{}\n", tau.path("project")).repeat(2));
+    restart();
+    assert!(!pane.wait_until(|screen| screen.contains(PROMPT) || screen.contains("Enter")).contains("build"));
+}
+
+#[test]
+fn a_restored_pane_has_no_supervisor_so_its_agent_calls_for_the_user() {
+    let tau = Sandbox::started();
+    let spawn = json!({"argv": ["cat"], "placement": "float", "supervise": true, "attended": true});
+    let pane = tau.pane(text(&tau.call("surface.spawn", spawn)["id"]));
+    tau.stop();
+    tau.start();
+    for state in ["working", "done"] {
+        pane.call("agent.report", json!({"agent": "pi", "state": state}));
+    }
+    assert_eq!(column(&tau.get("notification.list"), "title"), ["pi is done"]);
 }
 
 #[test]

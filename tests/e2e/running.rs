@@ -17,6 +17,10 @@ fn with_shell(name: &str) -> Sandbox {
     let mut tau = Sandbox::new();
     tau.use_program(name);
     tau.set_env("SHELL", tau.path(&format!("bin/{name}")));
+    // It leaves `ht` off the PATH.
+    let path = format!("{}:/usr/bin:/bin", tau.path("bin"));
+    tau.write(".profile", format!("PS1='sh$ '; PATH={path}"));
+    tau.write(".config/fish/conf.d/path.fish", format!("set PATH {path}"));
     tau.write(".bash_profile", ". ~/.profile; sleep 1; MINE=kept; set -o vi; PROMPT_COMMAND=\"PS1='sh$ '\"");
     tau.write(".bashrc", "PS1='sh$ '");
     tau.write(".zshenv", "MINE=kept");
@@ -78,6 +82,9 @@ fn offers_the_typed_line_after_a_restart(tau: &Sandbox, shell: &Pane) {
     let (spaced, secret) = (tau.workspace(""), tau.workspace(""));
     begin(&spaced, " deploy hunter2", "began hunter2");
     begin(&secret, "API_KEY=hunter2 deploy it", "began it");
+    tau.script("agent", crate::reboot::AGENT);
+    let agent = tau.workspace("");
+    begin(&agent, r#"MODE="$MINE a" agent --new one"#, "agent --new one in site kept a");
     let layout = tau.ht(&format!("save-layout --workspace {} -", shell.workspace()));
     assert!(layout.contains(line) && !layout.contains("cwd = \"site"), "{layout}");
 
@@ -87,6 +94,7 @@ fn offers_the_typed_line_after_a_restart(tau: &Sandbox, shell: &Pane) {
     assert!(shell.wait_for("to run it again").contains(line));
     is_refused(run(tau, shell, "", "true"), "was restored");
     assert!(secret.wait_for("Its line was not saved").contains("deploy"));
+    agent.wait_for("agent --session one in site kept a");
     shell.ht("send-key enter");
     shell.wait_for_line("began é; b");
     assert_eq!(tau.read("ran"), "1 é; b\n1 é; b\n");
@@ -103,6 +111,8 @@ fn runs_commands(name: &str) {
     gives_exact_results(&tau, &shell);
     leaves_a_busy_pane_alone(&tau, &shell);
     assert_eq!(run(&tau, &shell, "", "env | grep -c -e ^ENV= -e ZDOTDIR -e ^TAU_ -e '133;[ABC]'").stdout, "0\n");
+
+    assert_eq!(run(&tau, &shell, "", "ht ping").ok(), "PONG");
 
     let interrupted = tau.launch(&format!("ht run --surface {shell} -- sh -c 'echo begun; exec cat'"));
     shell.wait_for_line("begun");

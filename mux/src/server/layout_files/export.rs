@@ -77,7 +77,7 @@ impl Writer<'_> {
         let argv = if surface.shell { surface.job.as_ref() } else { Some(&surface.argv) };
         let argv = argv.filter(|_| self.saving != Some(id));
         let mut command = argv.and_then(|argv| shlex::try_join(argv.iter().map(String::as_str)).ok());
-        let mut cwd = Path::new(&surface.cwd);
+        let mut cwd = Path::new(surface.started_in.as_ref().unwrap_or(&surface.cwd));
         match &surface.typed {
             _ if command.is_none() || !surface.shell => {}
             Typed::Line { text, cwd: typed_in } => (command, cwd) = (Some(text.clone()), Path::new(typed_in)),

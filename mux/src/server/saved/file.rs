@@ -2,19 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use tau_protocol::paths::private_directory;
 use tau_protocol::{SurfaceId, WorkspaceId};
 
+use super::disk::is_missing;
 use crate::server::model::{Model, Surface, Workspace};
 use crate::server::shells::Typed;
 
 const FORMAT: u64 = 1;
-const NAME: &str = "state.json";
+pub const NAME: &str = "state.json";
 /// Leaves room to count on from.
 const MAX_ID: u64 = u64::MAX / 2;
 
@@ -35,6 +35,8 @@ pub fn encode(model: &Model, last_surface: u64) -> Vec<u8> {
         resume_token: String::new(),
         exit: None,
         note: None,
+        supervised: false,
+        attended: false,
         synchronized: false,
         first_command: None,
         // Arguments hold what variables expanded to, so they are kept only where nothing better is known.
@@ -95,7 +97,7 @@ pub fn decode(bytes: &[u8]) -> Result<State> {
 /// `None` if nothing was saved.
 pub fn read(directory: &Path) -> Result<Option<State>> {
     match fs::read(directory.join(NAME)) {
-        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
+        Err(error) if is_missing(&error) => Ok(None),
         bytes => decode(&bytes?).map(Some),
     }
 }
@@ -105,22 +107,4 @@ pub fn keep_aside(directory: &Path) -> io::Result<PathBuf> {
     let mut names = (1..).map(|number| directory.join(format!("{NAME}.kept-{number}")));
     let aside = names.find(|path| !path.exists()).ok_or(io::ErrorKind::AlreadyExists)?;
     fs::rename(directory.join(NAME), &aside).map(|()| aside)
-}
-
-pub fn write(directory: &Path, state: &[u8]) -> io::Result<()> {
-    replace(&directory.join(NAME), state)
-}
-
-/// After a power cut the file is the old one or the new one, whole.
-pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    private_directory(path.parent().unwrap_or(path))?;
-    tau_protocol::files::replace(path, 0o600, |mut file| file.write_all(bytes).and_then(|()| file.sync_data()))
-}
-
-pub fn clear(directory: &Path) -> io::Result<()> {
-    unless_missing(fs::remove_file(directory.join(NAME)))
-}
-
-pub fn unless_missing(removal: io::Result<()>) -> io::Result<()> {
-    removal.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }

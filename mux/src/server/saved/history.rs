@@ -2,15 +2,13 @@
 
 use std::fs;
 use std::io;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use tau_panes::ReadOptions;
 use tau_protocol::SurfaceId;
 
-use super::LAST_SAVE;
-use super::file::{replace, unless_missing};
+use super::disk::Change;
 use crate::chrome::Tone;
 use crate::server::Server;
 
@@ -19,22 +17,22 @@ const SAVE_DELAY: Duration = Duration::from_secs(30);
 /// The running saves hold only this much, so that they never stall the loop. The last one holds everything.
 const RUNNING_LINES: usize = 2000;
 
-fn folder(state: &Path) -> PathBuf {
-    state.join("history")
-}
-
-pub fn clear(state: &Path) -> io::Result<()> {
-    unless_missing(fs::remove_dir_all(folder(state)))
-}
-
 impl Server {
-    fn history_path(&self, id: SurfaceId) -> PathBuf {
-        folder(&self.state_directory()).join(id.0.to_string())
+    pub(super) fn history_folder(&self) -> PathBuf {
+        self.state_directory().join("history")
     }
 
-    fn history_text(&self, id: SurfaceId, lines: Option<usize>) -> Option<String> {
+    fn history_path(&self, id: SurfaceId) -> PathBuf {
+        self.history_folder().join(id.0.to_string())
+    }
+
+    /// Saves the pane's last `lines`, or all. The file of a pane that has gone is removed.
+    fn save_history(&self, id: SurfaceId, lines: Option<usize>) -> Change {
         let options = ReadOptions { lines, scrollback: true, join: true, ansi: true };
-        self.panes.get(&id).map(|pane| pane.terminal.read_text(options))
+        match self.panes.get(&id) {
+            Some(pane) => self.saver.disk.write(self.history_path(id), pane.terminal.read_text(options).into()),
+            None => self.saver.disk.remove(self.history_path(id)),
+        }
     }
 
     pub fn history_changed(&mut self, id: SurfaceId) {
@@ -50,14 +48,13 @@ impl Server {
         self.clear_trouble("history");
         self.panes.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.history_changed(id));
         if !self.settings.history_on_disk {
-            let state = self.state_directory();
-            self.reactor.offload(move || clear(&state), |_, _| {}).detach();
+            self.reactor.offload(self.saver.disk.remove(self.history_folder()), |_, _| {}).detach();
         }
     }
 
     pub fn erase_saved_history(&mut self, id: SurfaceId) -> io::Result<()> {
         self.history_changed(id);
-        unless_missing(fs::remove_file(self.history_path(id)))
+        self.saver.disk.remove(self.history_path(id))()
     }
 
     fn save_next_history(&mut self) {
@@ -65,14 +62,7 @@ impl Server {
             self.saver.history_timer = None;
             return;
         };
-        let (path, text) = (self.history_path(id), self.history_text(id, Some(RUNNING_LINES)));
-        let disk = Arc::clone(&self.saver.disk);
-        let write = move || match disk.lock() {
-            Ok(latest) if *latest < LAST_SAVE => {
-                text.map_or_else(|| unless_missing(fs::remove_file(&path)), |text| replace(&path, text.as_bytes()))
-            }
-            _ => Ok(()),
-        };
+        let write = self.save_history(id, Some(RUNNING_LINES));
         self.saver.history_timer = Some(self.reactor.offload(write, move |server, outcome| {
             let Err(error) = outcome else {
                 server.clear_trouble("history");
@@ -87,32 +77,27 @@ impl Server {
     /// Call before a pane goes. If the machine may be going down, its history is saved whole.
     pub fn history_ending(&mut self, id: SurfaceId) {
         if self.settings.history_on_disk && self.is_losing() {
-            let _ = self.save_history(id);
+            let _ = self.save_history(id, None)();
         }
         self.history_changed(id);
     }
 
-    fn save_history(&self, id: SurfaceId) -> io::Result<()> {
-        let _after_the_worker = self.saver.disk.lock();
-        self.history_text(id, None).map_or(Ok(()), |text| replace(&self.history_path(id), text.as_bytes()))
-    }
-
     pub(super) fn save_all_history(&self) -> io::Result<()> {
         if !self.settings.history_on_disk {
-            return clear(&self.state_directory());
+            return self.saver.disk.remove(self.history_folder())();
         }
         // In a shutdown, panes that have just gone are still in the saved layout.
         if !self.is_losing() {
             self.remove_history_of_closed_panes();
         }
-        self.panes.keys().try_for_each(|&id| self.save_history(id))
+        self.panes.keys().try_for_each(|&id| self.save_history(id, None)())
     }
 
     fn remove_history_of_closed_panes(&self) {
-        for file in fs::read_dir(folder(&self.state_directory())).into_iter().flatten().flatten() {
+        for file in fs::read_dir(self.history_folder()).into_iter().flatten().flatten() {
             let id = file.file_name().to_str().and_then(|name| name.parse().ok()).map(SurfaceId);
             if id.is_none_or(|id| !self.panes.contains_key(&id)) {
-                let _ = fs::remove_file(file.path());
+                let _ = self.saver.disk.remove(file.path())();
             }
         }
     }

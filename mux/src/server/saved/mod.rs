@@ -3,13 +3,13 @@
 //! A reboot ends the panes' programs a moment before it ends us. So when programs begin to end, the layout from just
 //! before is what gets saved, until enough time has passed to show that the machine is staying up.
 
+mod disk;
 mod file;
 mod history;
 mod restore;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use tau_protocol::SurfaceId;
@@ -18,7 +18,7 @@ use super::Server;
 use super::lifetime::Stop;
 use super::reactor::Job;
 use crate::chrome::Tone;
-pub use file::{decode as decode_state, replace};
+pub use file::decode as decode_state;
 
 /// How long after a program's end a reboot's SIGTERM may still come.
 pub const SHUTDOWN_WINDOW: Duration = Duration::from_secs(2);
@@ -28,8 +28,6 @@ const LONGEST_SHUTDOWN: Duration = Duration::from_secs(20);
 const SAVE_DELAY: Duration = Duration::from_millis(200);
 /// Nothing tells us when a disk has room again, so a failed save is tried after pauses that double up to this.
 const LONGEST_RETRY: Duration = Duration::from_secs(20);
-/// The serial of the save at a stop, after which no worker writes.
-const LAST_SAVE: u64 = u64::MAX;
 
 #[derive(Default)]
 pub struct Saver {
@@ -39,8 +37,9 @@ pub struct Saver {
     /// What was last given to be written.
     written: Vec<u8>,
     losses: Option<Losses>,
-    /// The serial of the latest write. Holding it orders the worker's writes and the last one.
-    disk: Arc<Mutex<u64>>,
+    pub disk: disk::Disk,
+    /// The file holds a layout that we could neither open nor move aside.
+    must_not_write: bool,
     /// Panes whose history on disk is out of date, and the timer that will write it.
     unsaved_history: BTreeSet<SurfaceId>,
     history_timer: Option<Job>,
@@ -93,18 +92,11 @@ impl Server {
     fn save(&mut self) {
         let state = self.state_to_save();
         self.saver.timer = self.is_losing().then(|| self.reactor.after(SHUTDOWN_WINDOW / 2, Server::save));
-        if state == self.saver.written {
+        if state == self.saver.written || self.saver.must_not_write {
             return;
         }
         self.saver.written = state.clone();
-        let (directory, disk, serial) = (self.state_directory(), Arc::clone(&self.saver.disk), self.next_serial());
-        let write = move || match disk.lock() {
-            Ok(mut latest) if *latest < serial => {
-                *latest = serial;
-                file::write(&directory, &state)
-            }
-            _ => Ok(()),
-        };
+        let write = self.saver.disk.write(self.state_directory().join(file::NAME), state);
         self.reactor.offload(write, Server::note_saved).detach();
     }
 
@@ -131,11 +123,11 @@ impl Server {
         if reason == Stop::Asked {
             self.forget_losses();
         }
-        let (directory, disk) = (self.state_directory(), Arc::clone(&self.saver.disk));
-        let _ = disk.lock().map(|mut latest| *latest = LAST_SAVE);
+        let (path, disk) = (self.state_directory().join(file::NAME), &self.saver.disk);
         let outcome = match reason {
-            Stop::Empty => file::clear(&directory).and_then(|()| history::clear(&directory)),
-            _ => file::write(&directory, &self.state_to_save()).and_then(|()| self.save_all_history()),
+            _ if self.saver.must_not_write => Ok(()),
+            Stop::Empty => disk.remove(path)().and_then(|()| disk.remove(self.history_folder())()),
+            _ => disk.write(path, self.state_to_save())().and_then(|()| self.save_all_history()),
         };
         outcome.inspect_err(|error| self.report_unsaved(error))
     }

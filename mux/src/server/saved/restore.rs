@@ -39,7 +39,7 @@ impl Server {
         let fate = match file::keep_aside(&self.state_directory()) {
             Ok(aside) => format!("it is kept as {}", aside.display()),
             Err(error) => {
-                let _ = self.saver.disk.lock().map(|mut latest| *latest = u64::MAX);
+                self.saver.must_not_write = true;
                 format!("it cannot be moved ({error}), so nothing will be saved")
             }
         };
@@ -97,7 +97,7 @@ fn rerun_command(saved: &Surface, shell: &Path, marks: Option<&Path>) -> Option<
     let is_same_shell = Path::new(&saved.argv[0]).file_name() == shell.file_name();
     let (known, cwd, command) = match (&saved.resume, &saved.typed) {
         (Some(resume), _) => ("resume", &resume.cwd, resume.argv.clone()),
-        _ if !saved.shell => ("command", &saved.cwd, saved.argv.clone()),
+        _ if !saved.shell => ("command", saved.started_in.as_ref().unwrap_or(&saved.cwd), saved.argv.clone()),
         (_, Typed::Line { text, cwd }) if is_same_shell => {
             ("line", cwd, saved.job.as_ref().map(|_| vec![text.clone()])?)
         }
@@ -108,6 +108,8 @@ fn rerun_command(saved: &Surface, shell: &Path, marks: Option<&Path>) -> Option<
     let (tau, shell) = (tau.to_string_lossy(), shell.to_string_lossy());
     let mut argv = Vec::from([&*tau, "rerun", "--known", known, "--cwd", cwd, "--shell", &*shell].map(str::to_owned));
     argv.extend(saved.shell.then(|| "--job".to_owned()));
+    let variables = (saved.resume.is_some() && is_same_shell).then(|| saved.typed.assignments()).flatten();
+    argv.extend(variables.map(|variables| format!("--variables={variables}")));
     argv.extend(marks.map(|folder| format!("--marks={}", folder.display())));
     Some([argv, vec!["--".to_owned()], command].concat())
 }

@@ -18,7 +18,6 @@ use crate::path_watch::PathWatch;
 use crate::server::Server;
 use crate::server::dispatch::{self, Answer, Call};
 use crate::server::reactor::{Flow, Job};
-use crate::server::saved;
 
 /// An editor saves in several steps, between which the file may be empty or missing.
 const SETTLING: Duration = Duration::from_millis(50);
@@ -152,8 +151,7 @@ impl Server {
         if TomlFile::read_optional(&path).is_ok_and(|kept| kept.text == text) {
             return;
         }
-        let write = move || saved::replace(&path, text.as_bytes());
-        self.reactor.offload(write, |_, _| {}).detach();
+        self.reactor.offload(self.saver.disk.write(path, text.into()), |_, _| {}).detach();
     }
 
     /// Every change of settings in a running server passes through here.

@@ -3,6 +3,7 @@
 //! Our start-up scripts report each line as `TOKEN DIRECTORY TOKEN LINE`. Without the pane's token, a printed file or
 //! a shell behind `ssh` could pass a line off as this shell's.
 
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 use tau_panes::{MarkKind, Terminal};
 use tau_protocol::SurfaceId;
@@ -38,9 +39,18 @@ impl Typed {
             Self::Line { text: text.to_owned(), cwd: cwd.to_owned() }
         }
     }
+
+    /// The `A=1 B="$C" ` before the line's one command, which may follow a `cd`. None of it can run anything.
+    pub fn assignments(&self) -> Option<&str> {
+        const PIECE: &str = r#"(?:[^ '"`;&|<>()\\]|'[^'\\]*'|"[^"`(\\]*")"#;
+        let Self::Line { text, .. } = self else { return None };
+        let assignment = format!("[A-Za-z_][A-Za-z0-9_]*={PIECE}* +");
+        let line = format!("^(?:cd +{PIECE}+ *(?:&&|;) *)?(?:env +)?((?:{assignment})+)(?:{PIECE}+ *)+$");
+        Some(Regex::new(&line).ok()?.captures(text)?.get(1)?.as_str())
+    }
 }
 
-/// What a pane's own process prints to say that no line is known.
+/// What a restored pane prints as it starts the user's shell, in which no line is known yet.
 pub fn forget_typed_line() -> String {
     let token = std::env::var(TOKEN_VARIABLE).unwrap_or_default();
     format!("\x1b]{TYPED_OSC};{token}{token}\x07")
@@ -87,8 +97,14 @@ impl Server {
     pub fn note_typed_line(&mut self, id: SurfaceId, payload: &str) {
         let (Ok(surface), Ok(pane)) = (self.model.surface(id), self.pane(id)) else { return };
         let token = surface.resume_token.as_str();
-        let report = payload.strip_prefix(token).filter(|_| surface.shell && !token.is_empty());
+        let report = payload.strip_prefix(token).filter(|_| !token.is_empty());
         let Some((cwd, mut text)) = report.and_then(|report| report.split_once(token)) else { return };
+        if !surface.shell {
+            // Its command was skipped, so it is a shell from now on.
+            let argv = vec![self.settings.shell.to_string_lossy().into_owned()];
+            let _ = self.model.surface_mut(id).map(|it| (it.shell, it.argv, it.started_in) = (true, argv, None));
+            return;
+        }
         if Dialect::of(&surface.argv[0]) == Some(Dialect::Bash) && !cwd.is_empty() {
             text = confirmed(text, line_on_screen(&pane.terminal).as_deref());
         }
@@ -122,5 +138,21 @@ mod tests {
             assert_eq!(Typed::new(line, "/"), Typed::Line { text: line.into(), cwd: "/".into() });
         }
         assert_eq!(Typed::new("fg %2", "/"), Typed::Unknown);
+    }
+
+    #[test]
+    fn only_plain_assignments_for_the_lines_one_command_are_kept() {
+        for (line, kept) in [
+            ("X=1 pi", Some("X=1 ")),
+            (r#"cd 'a b' && env X= KEY="$MINE" Y='; z' pi 'a & b' W=2"#, Some(r#"X= KEY="$MINE" Y='; z' "#)),
+            ("pi X=1", None),
+            ("X=1 make && pi", None),
+            ("X=1 claude; Y=2 pi", None),
+            ("X=$(date) pi", None),
+            ("X=\"`date`\" pi", None),
+            ("API_KEY=abc pi", None),
+        ] {
+            assert_eq!(Typed::new(line, "/").assignments(), kept, "{line}");
+        }
     }
 }
