@@ -265,3 +265,17 @@ fn an_approval_that_is_of_no_command_does_not_say_that_it_is() {
     terminal.send("y");
     assert!(terminal.wait_for("Approve this? Step 2 of 2").contains("Trust it"));
 }
+
+#[test]
+fn a_body_is_markdown_only_if_the_asker_says_so() {
+    let sandbox = Sandbox::started();
+    let (terminal, mut asker) = (sandbox.attach(), sandbox.connect());
+    for (markdown, shown) in [(false, "- rm **all**"), (true, "• rm all")] {
+        let body = "# Steps\n- rm **all**";
+        asker.begin(1, "agent.ask_user", json!({"kind": "yesno", "title": "Go?", "body": body, "markdown": markdown}));
+        terminal.prefix("a");
+        terminal.wait_for(shown);
+        terminal.send("n");
+        asker.receive();
+    }
+}

@@ -7,6 +7,7 @@ pub mod borders;
 mod canvas;
 pub mod dialog;
 mod label;
+mod markdown;
 mod regions;
 pub mod sidebar;
 mod style;

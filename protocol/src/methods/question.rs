@@ -58,6 +58,9 @@ pub struct AskUser {
     pub title: String,
     /// For `confirm-command`, the command.
     pub body: Option<String>,
+    /// Show the body as Markdown, unless it is a command.
+    #[serde(default)]
+    pub markdown: bool,
     pub agent_id: Option<String>,
     #[serde(default)]
     pub choices: Vec<Choice>,

@@ -40,6 +40,7 @@ pub fn propose(context: &Context, name: &str, steps: &[Step], detail: &str) -> R
     let review = AskUser {
         body: Some(format!("Saved as {}\n\n{markdown}", path.display())),
         choices: choices.map(|(id, label)| Choice::new(id, label)).into(),
+        markdown: true,
         default: Some("accept".into()),
         approval: true,
         ..question(context, Kind::Choice, "Review proposed plan")

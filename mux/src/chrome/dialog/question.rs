@@ -5,6 +5,7 @@
 use std::cell::{Cell, RefCell};
 
 use ratatui::layout::Rect;
+use ratatui::style::Modifier;
 use tau_panes::Size;
 use tau_panes::input::{Key, MouseEvent};
 use tau_protocol::methods::question::{AskUser, Kind, Question, RUN};
@@ -16,6 +17,7 @@ use super::scroll::Scroll;
 use super::stroke::{Pointer, Stroke};
 use super::{Dialog, Drawn, Outcome};
 use crate::chrome::canvas::{CURRENT_MARKER, count, rows, skip_rows};
+use crate::chrome::markdown::{self, Span};
 use crate::chrome::style::{self, Tone};
 use crate::chrome::text;
 
@@ -44,7 +46,11 @@ struct Button {
     effect: Effect,
 }
 
-type Line = (Tone, String);
+type Line = Vec<Span>;
+
+fn line(tone: Tone, text: String) -> Line {
+    vec![Span { tone, modifier: Modifier::empty(), text }]
+}
 
 pub struct QuestionDialog {
     question: Question,
@@ -104,14 +110,14 @@ impl QuestionDialog {
 
     fn lines(&self, width: u16) -> Vec<Line> {
         let asked = &self.question.asked;
-        let prose = |tone: Tone, text: &str| text::wrap(text, width).into_iter().map(move |line| (tone, line));
+        let prose = |tone: Tone, text: &str| text::wrap(text, width).into_iter().map(move |row| line(tone, row));
         let hanging = |tone: Tone, first: &'static str, rest: &'static str, text: &str| {
             let wrapped = text::wrap(&text::visible(text), width.saturating_sub(2).max(1));
             let lines = if wrapped.is_empty() { vec![String::new()] } else { wrapped };
             lines
                 .into_iter()
                 .enumerate()
-                .map(move |(index, line)| (tone, format!("{}{line}", if index == 0 { first } else { rest })))
+                .map(move |(index, row)| line(tone, format!("{}{row}", if index == 0 { first } else { rest })))
         };
         let mut lines: Vec<Line> =
             prose(if asked.is_unsafe { Tone::Warn } else { Tone::Accent }, &asked.title).collect();
@@ -119,18 +125,15 @@ impl QuestionDialog {
         lines.extend(asked.cwd.iter().flat_map(|cwd| prose(Tone::Muted, &format!("in {}", text::visible(cwd)))));
         lines.extend(asked.reasons.iter().flat_map(|reason| hanging(Tone::Warn, "! ", "  ", reason)));
         let Some(body) = asked.body.as_deref().filter(|body| !body.is_empty()) else { return lines };
-        lines.push((Tone::Plain, String::new()));
+        lines.push(Line::new());
         let opening = if asked.run_label.is_some() { "  " } else { "$ " };
         match asked.kind {
             // A line break in a command starts another command, so it must not look like a wrapped line.
             Kind::ConfirmCommand => lines.extend(
                 body.split('\n').flat_map(|line| hanging(Tone::Plain, opening, "↪ ", &line.replace('\r', "^M"))),
             ),
-            _ => lines.extend(body.lines().flat_map(|line| {
-                let is_heading = line.starts_with('#') && line.trim_start_matches('#').starts_with(' ');
-                // Without its end, an empty line would be no line.
-                prose(if is_heading { Tone::Accent } else { Tone::Plain }, &format!("{line}\n")).collect::<Vec<_>>()
-            })),
+            _ if asked.markdown => lines.extend(markdown::rows(body, width)),
+            _ => lines.extend(prose(Tone::Plain, body)),
         }
         lines
     }
@@ -247,8 +250,10 @@ impl Dialog for QuestionDialog {
                 complaint.or_else(|| (waiting > 1).then(|| format!("{position} of {waiting}"))).unwrap_or_default();
             let mut canvas =
                 frame.draw(theme, &self.heading(), &note, &hints.into_iter().flatten().collect::<Vec<_>>());
-            for (mut row, (tone, line)) in rows(text).zip(&lines[window]) {
-                canvas.write(&mut row, line, tone.style(theme));
+            for (mut row, line) in rows(text).zip(&lines[window]) {
+                for Span { tone, modifier, text } in line {
+                    canvas.write(&mut row, text, tone.style(theme).add_modifier(*modifier));
+                }
             }
             self.scroll.draw_bar(&mut canvas, theme, frame.edge_beside(text));
             frame.rule(&mut canvas, theme, rule);

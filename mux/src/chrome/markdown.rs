@@ -1,0 +1,135 @@
+//! Markdown in a dialog. It is read for approval, so the source keeps its lines and all its words: only the marks of
+//! headings, emphasis and code give way to a style.
+
+use std::ops::Range;
+
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
+use ratatui::style::Modifier;
+
+use super::canvas::count;
+use super::style::Tone;
+use super::text;
+
+/// Part of a row, in one style.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Span {
+    pub tone: Tone,
+    pub modifier: Modifier,
+    pub text: String,
+}
+
+/// How one byte of the source shows.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Look {
+    tone: Tone,
+    modifier: Modifier,
+    is_hidden: bool,
+    /// It is a list item's bullet or number.
+    is_marker: bool,
+}
+
+fn looks(source: &str) -> Vec<Look> {
+    let mut looks = vec![Look::default(); source.len()];
+    for (event, range) in Parser::new(source).into_offset_iter() {
+        let part = &source[range.clone()];
+        let leading = |marks: &[char]| part.len() - part.trim_start_matches(marks).len();
+        let trailing = |marks: &[char]| part.len() - part.trim_end_matches(marks).len();
+        let (tone, modifier, [opening, closing]) = match event {
+            Event::Start(Tag::Heading { .. }) => (Some(Tone::Accent), Modifier::BOLD, [leading(&['#', ' ']), 0]),
+            Event::Start(Tag::Strong) => (None, Modifier::BOLD, [2, 2]),
+            Event::Start(Tag::Emphasis) => (None, Modifier::ITALIC, [1, 1]),
+            Event::Code(_) => (Some(Tone::Info), Modifier::empty(), [leading(&['`']); 2]),
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
+                let fence = [if part.starts_with('~') { '~' } else { '`' }];
+                let is_closed = part.trim_end_matches(fence).trim_end_matches(' ').ends_with('\n');
+                (Some(Tone::Info), Modifier::empty(), [leading(&fence), if is_closed { trailing(&fence) } else { 0 }])
+            }
+            Event::Start(Tag::CodeBlock(_)) => (Some(Tone::Info), Modifier::empty(), [0, 0]),
+            Event::Start(Tag::Item) => {
+                let marker = part.len() - part.trim_start().trim_start_matches(|c: char| !c.is_whitespace()).len();
+                looks[range][..marker].fill(Look { tone: Tone::Accent, is_marker: true, ..Look::default() });
+                continue;
+            }
+            _ => continue,
+        };
+        for (at, look) in looks[range].iter_mut().enumerate() {
+            (look.tone, look.modifier) = (tone.unwrap_or(look.tone), look.modifier | modifier);
+            look.is_hidden |= at < opening || at + closing >= part.len();
+        }
+    }
+    looks
+}
+
+fn spans(text: &str, looks: &[Look], range: Range<usize>) -> Vec<Span> {
+    let mut start = range.start;
+    let span = |run: &[Look]| {
+        start += run.len();
+        Span { tone: run[0].tone, modifier: run[0].modifier, text: text[start - run.len()..start].to_owned() }
+    };
+    looks[range].chunk_by(Look::eq).map(span).collect()
+}
+
+/// The rows at this width. A line that is wrapped goes on under its own text, past its indent and its bullet.
+pub(super) fn rows(source: &str, width: u16) -> Vec<Vec<Span>> {
+    let (all, mut rows) = (looks(source), Vec::new());
+    for line in source.lines() {
+        let (mut shown, mut looks) = (String::new(), Vec::new());
+        let own = &all[line.as_ptr().addr() - source.as_ptr().addr()..];
+        for (at, character) in line.char_indices().filter(|&(at, _)| !own[at].is_hidden) {
+            match character {
+                '-' | '*' | '+' if own[at].is_marker => shown.push('•'),
+                _ => shown += &text::visible(character.encode_utf8(&mut [0; 4])),
+            }
+            looks.resize(shown.len(), own[at]);
+        }
+        // A fence.
+        if shown.trim().is_empty() && !line.trim().is_empty() {
+            continue;
+        }
+        let lead = shown.char_indices().take_while(|&(at, character)| character == ' ' || looks[at].is_marker);
+        let indent = count(lead.count()).min(width / 2);
+        let mut start = shown.char_indices().nth(indent.into()).map_or(shown.len(), |(at, _)| at);
+        let mut row = spans(&shown, &looks, 0..start);
+        // Without its end, an empty line would be no line.
+        for piece in text::wrap(&format!("{}\n", &shown[start..]), width - indent) {
+            row.extend(spans(&shown, &looks, start..start + piece.len()));
+            start += piece.len();
+            let blanks = Span { tone: Tone::Plain, modifier: Modifier::empty(), text: " ".repeat(indent.into()) };
+            rows.push(std::mem::replace(&mut row, vec![blanks]));
+        }
+    }
+    rows
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn shown(source: &str, width: u16) -> Vec<String> {
+        rows(source, width).into_iter().map(|row| row.into_iter().map(|span| span.text).collect()).collect()
+    }
+
+    #[test]
+    fn marks_give_way_to_styles_and_nothing_else_is_hidden() {
+        let source =
+            "## Plan\r\n\r\n- **Run** `rm *a*`, *then* rest\n  1. snake_case\n\n```sh\n# a\x1b\n```\n[a](b) <!-- c -->";
+        let expected =
+            ["Plan", "", "• Run rm *a*, ", "  then rest", "  1. snake_case", "", "sh", "# a^[", "[a](b) <!-- c -->"];
+        assert_eq!(shown(source, 17), expected);
+        let spans = rows(source, 80).concat();
+        let style = |text| spans.iter().find(|span| span.text == text).map(|span| (span.tone, span.modifier)).unwrap();
+        assert_eq!([style("Plan"), style("Run")], [(Tone::Accent, Modifier::BOLD), (Tone::Plain, Modifier::BOLD)]);
+        assert_eq!([style("rm *a*").0, style("# a^[").0], [Tone::Info; 2]);
+        assert_eq!(style("then").1, Modifier::ITALIC);
+    }
+
+    proptest! {
+        #[test]
+        fn every_word_shows(source in "([a界*_`~#>\\[\\]1. \n\r\t\u{a0}-]|```|- ){0,40}", width in 0..20u16) {
+            let letters = |text: &str| String::from_iter(text.matches(['a', '界', '1']));
+            prop_assert_eq!(letters(&shown(&source, width).concat()), letters(&source));
+        }
+    }
+}
