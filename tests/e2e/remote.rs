@@ -137,6 +137,10 @@ fn verbs_run_there_over_one_connection_with_their_arguments_and_status() {
     machine.far.script("tau", "echo tau 0.0.1");
     let outcome = near.run("ht --host far ping");
     assert!(outcome.stderr.contains("has tau 0.0.1") && outcome.stderr.contains("cargo install"), "{}", outcome.stderr);
+    let mut terminal = near.terminal(TerminalOptions { command: "tau --remote far", ..Default::default() });
+    assert!(terminal.wait_for("or at Enter").lines.concat().contains("has tau 0.0.1"));
+    terminal.enter("");
+    assert_eq!(terminal.wait_for_exit(), Some(0));
     machine.far.script("tau", "exit 127");
     near.run("ht --host far ping").fails_with("cargo install --locked");
 
