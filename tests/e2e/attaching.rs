@@ -155,3 +155,20 @@ fn no_size_of_terminal_is_too_small() {
     terminal.enter("echo $((6 * 7))");
     terminal.wait_for("42");
 }
+
+#[test]
+fn suspending_from_the_palette_interrupts_no_dialog() {
+    let tau = Sandbox::started();
+    let (program, terminal) = (tau.focused_puppet(), tau.shell_terminal());
+    program.show("inside");
+    terminal.enter("tau");
+    terminal.wait_for("inside");
+    terminal.prefix(":suspend");
+    terminal.wait_for("ht action suspend");
+    terminal.send("\r");
+    terminal.wait_for("Stopped");
+    terminal.enter("fg");
+    terminal.wait_for("inside");
+    terminal.send("a");
+    program.reads("a");
+}

@@ -26,6 +26,8 @@ pub const GROUP: Group = Group {
 };
 
 fn release(server: &mut Server, at: Target, notice: &Notice) -> Result<()> {
+    // The palette that ran this is no dialog that was cut short.
+    server.note_dialogs();
     server.release_client(at.client()?, notice);
     Ok(())
 }
