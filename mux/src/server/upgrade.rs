@@ -5,12 +5,12 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, Seek, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::os::fd::{AsRawFd, OwnedFd, RawFd};
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde::ser::SerializeMap;
+use serde::{Deserialize, Serialize, Serializer};
 use tau_protocol::methods::system::Upgrade;
 use tau_protocol::{RpcError, SurfaceId};
 
@@ -98,26 +98,29 @@ impl Server {
             (id, connection.socket.as_raw_fd(), connection.passed.as_ref().map(OwnedFd::as_raw_fd), &connection.state)
         });
         let clients = self.clients.iter().map(|(id, client)| (id, client.tty.descriptor().as_raw_fd(), &client.state));
-        let handover = json!({
-            "requested": requested,
-            "serial": self.serial,
-            "connections": connections.collect::<Vec<_>>(),
-            "clients": clients.collect::<Vec<_>>(),
-            "latest_client": self.latest_client,
-            "panes": self.panes.iter().map(|(id, pane)| (id, pane.has_focus)).collect::<Vec<_>>(),
-            "waits": self.carry_waits(),
-            "looks": self.carry_looks(),
-            "agent_calls": self.carry_agent_calls(),
-            "runs": self.runs.carry(),
-            "searches": self.carry_searches(),
-            "readings": self.carry_readings(),
-            "copies": self.copying.clipboard.copies,
-            "feeds": self.feeds,
-            "questions": self.carry_questions(),
-            "services": self.carry_services(),
-        });
-        let mut file = platform::memory_file("tau-handover")?;
-        file.write_all(&serde_json::to_vec(&handover)?)?;
+        // Member by member: as a `Value`, each byte of a long paste or output would take 32.
+        let file = platform::memory_file("tau-handover")?;
+        let mut json = serde_json::Serializer::new(BufWriter::new(&file));
+        let mut handover = json.serialize_map(None)?;
+        handover.serialize_entry("requested", requested)?;
+        handover.serialize_entry("serial", &self.serial)?;
+        handover.serialize_entry("connections", &connections.collect::<Vec<_>>())?;
+        handover.serialize_entry("clients", &clients.collect::<Vec<_>>())?;
+        handover.serialize_entry("latest_client", &self.latest_client)?;
+        handover
+            .serialize_entry("panes", &self.panes.iter().map(|(id, pane)| (id, pane.has_focus)).collect::<Vec<_>>())?;
+        handover.serialize_entry("waits", &self.carry_waits())?;
+        handover.serialize_entry("looks", &self.carry_looks())?;
+        handover.serialize_entry("agent_calls", &self.carry_agent_calls())?;
+        handover.serialize_entry("runs", &self.runs.carry())?;
+        handover.serialize_entry("searches", &self.carry_searches())?;
+        handover.serialize_entry("readings", &self.carry_readings())?;
+        handover.serialize_entry("copies", &self.copying.clipboard.copies)?;
+        handover.serialize_entry("feeds", &self.feeds)?;
+        handover.serialize_entry("questions", &self.carry_questions())?;
+        handover.serialize_entry("services", &self.carry_services())?;
+        SerializeMap::end(handover)?;
+        json.into_inner().flush()?;
         // From here on only the keeper can fail, and then it lets go of all these.
         let sockets =
             self.connections.values().flat_map(|connection| [Some(&*connection.socket), connection.passed.as_ref()]);
