@@ -1,4 +1,4 @@
-//! macOS: unlinked files, kqueue and libproc. Written from the documentation and not tested.
+//! macOS: unlinked files, kqueue and libproc. It compiles, and has not been run.
 
 use std::ffi::{CStr, OsStr, OsString};
 use std::fs::{self, File};
@@ -6,7 +6,7 @@ use std::io;
 use std::ops::Range;
 use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use super::{Peer, Process};
@@ -23,10 +23,15 @@ pub fn memory_file(name: &str) -> io::Result<File> {
     Ok(file)
 }
 
+/// Zeroes a range. Only its whole blocks can be given back.
 pub fn punch_hole(file: &File, range: Range<u64>) -> io::Result<()> {
     const BLOCK: u64 = 4096;
-    let (start, end) = (range.start.next_multiple_of(BLOCK), range.end / BLOCK * BLOCK);
-    if start >= end {
+    let start = range.start.next_multiple_of(BLOCK).min(range.end);
+    let end = (range.end / BLOCK * BLOCK).max(start);
+    for edge in [range.start..start, end..range.end] {
+        file.write_all_at(&[0; BLOCK as usize][..(edge.end - edge.start) as usize], edge.start)?;
+    }
+    if start == end {
         return Ok(());
     }
     let hole = libc::fpunchhole_t { fp_flags: 0, reserved: 0, fp_offset: start as _, fp_length: (end - start) as _ };
@@ -46,8 +51,10 @@ pub fn trim_heap() {}
 pub fn executable(pid: u32) -> io::Result<PathBuf> {
     let mut path = [0u8; libc::PROC_PIDPATHINFO_MAXSIZE as usize];
     // SAFETY: the pointer and the length describe `path`.
-    let length = check(unsafe { libc::proc_pidpath(pid as _, path.as_mut_ptr().cast(), path.len() as _) })?;
-    Ok(OsStr::from_bytes(&path[..length as usize]).into())
+    match unsafe { libc::proc_pidpath(pid as _, path.as_mut_ptr().cast(), path.len() as _) } {
+        length @ 1.. => Ok(OsStr::from_bytes(&path[..length as usize]).into()),
+        _ => Err(io::Error::last_os_error()),
+    }
 }
 
 pub fn peer(socket: impl AsFd) -> io::Result<Peer> {

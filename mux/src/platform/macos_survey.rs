@@ -1,4 +1,4 @@
-//! macOS: every process, and the ports that some listen on, from the system's `ps` and `lsof`. Not tested.
+//! macOS: every process, and the ports that some listen on, from the system's `ps` and `lsof`. It has not been run.
 
 use std::process::Command;
 

@@ -1,4 +1,4 @@
-//! All that differs between operating systems. Linux is tested; macOS is not.
+//! All that differs between operating systems. Linux is tested; macOS is only compiled.
 
 #[cfg(target_os = "linux")]
 mod linux;
