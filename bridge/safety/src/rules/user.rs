@@ -21,7 +21,9 @@ pub fn allows(entry: &str, argv: &[String]) -> bool {
 
 /// The program, the entry's operands in their order, and its options anywhere.
 pub fn denies(entry: &str, name: &str, arguments: &Arguments) -> bool {
-    let words = shlex::split(entry).unwrap_or_default();
+    // A no-break space from a web page, or a lone apostrophe, must not leave an entry that blocks nothing.
+    let entry = entry.replace(char::is_whitespace, " ");
+    let words = shlex::split(&entry).unwrap_or_else(|| entry.split_whitespace().map(String::from).collect());
     let Some((program, wanted)) = words.split_first() else { return false };
     let mut operands = arguments.operands.iter();
     let mut previous = "";

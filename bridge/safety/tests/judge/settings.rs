@@ -41,6 +41,13 @@ fn a_deny_entry_is_found_in_any_spelling_and_mode() {
 }
 
 #[test]
+fn a_deny_entry_holds_however_it_was_typed() {
+    for (entry, line) in [("git\u{a0}push", "git push"), (" git\tpush ", "git push"), ("rm bob's", "rm \"bob's\"")] {
+        assert_eq!(check(line, &lists(&[], &[entry])).decision, Deny, "{entry}");
+    }
+}
+
+#[test]
 fn the_mode_decides_what_is_asked() {
     assert_eq!(check("rm -rf x", &Safety { mode: Mode::Off, ..Safety::default() }).decision, Harmless);
     let all = Safety { mode: Mode::ConfirmAll, ..lists(&["ls ..."], &[]) };
