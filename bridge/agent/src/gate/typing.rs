@@ -21,6 +21,15 @@ struct Submitted {
     edited: bool,
 }
 
+impl Submitted {
+    /// Adds the first `length` bytes of what has been typed.
+    fn add(&mut self, typing: &Typing, length: usize) {
+        let line = &typing.line[..length];
+        self.script.extend([line, "\n"]);
+        self.edited |= typing.edited || recalls_history(line);
+    }
+}
+
 impl Typing {
     /// For a pane whose earlier input is unknown.
     pub fn unknown() -> Self {
@@ -42,26 +51,32 @@ impl Typing {
 
     fn after(&self, text: &str, keys: &[String]) -> (Self, Submitted) {
         let (mut typing, mut submitted) = (self.clone(), Submitted::default());
+        // Whether a backslash continues a line depends on quoting, so the line is judged now and again when whole.
+        // Only the longest such start is, as it holds the others.
+        let mut continued = None;
         for character in text.chars().chain(keys.iter().map(|key| character_of(key))) {
             match character {
                 '\r' | '\n' if typing.line.ends_with('\\') => {
-                    // Whether that continues the line depends on quoting, so it is judged now and again when whole.
-                    submitted.script += &format!("{}\n", typing.line.trim_end_matches('\\'));
-                    submitted.edited |= typing.edited || recalls_history(&typing.line);
+                    continued = Some(typing.line.trim_end_matches('\\').len());
                     typing.line.push('\n');
                 }
                 '\x04' if typing == Self::default() => {}
                 // Besides Enter, Ctrl+D, Ctrl+O and Ctrl+X Ctrl+E can each run a line.
                 '\r' | '\n' | '\x04' | '\x0f' | '\x18' => {
-                    submitted.script += &format!("{}\n", typing.line);
-                    submitted.edited |= typing.edited || character == '\x18' || recalls_history(&typing.line);
-                    typing = Self { line: String::new(), edited: !matches!(character, '\r' | '\n') };
+                    submitted.add(&typing, typing.line.len());
+                    submitted.edited |= character == '\x18';
+                    (typing, continued) =
+                        (Self { line: String::new(), edited: !matches!(character, '\r' | '\n') }, None);
                 }
-                '\x03' => typing = Self::default(),
+                '\x03' => {
+                    continued.take().inspect(|&length| submitted.add(&typing, length));
+                    typing = Self::default();
+                }
                 _ if character.is_control() => typing.edited = true,
                 _ => typing.line.push(character),
             }
         }
+        continued.inspect(|&length| submitted.add(&typing, length));
         submitted.script.pop();
         (typing, submitted)
     }
@@ -109,6 +124,15 @@ mod tests {
         }
         assert_eq!(submits(&[("ls\nrm -r x\rpw", "")]), ("ls\nrm -r x".into(), false));
         assert_eq!(submits(&[("rm \\", "enter"), ("-r x", "enter")]), ("rm \\\n-r x".into(), false));
+    }
+
+    #[test]
+    fn a_line_that_is_continued_many_times_is_judged_once() {
+        let line = "word \\\n".repeat(1000);
+        assert_eq!(submits(&[(&line, "x enter")]).0, format!("{line}x"));
+        for unfinished in ["", "ctrl+c"] {
+            assert_eq!(submits(&[(&line, unfinished)]).0, line.strip_suffix("\\\n").unwrap());
+        }
     }
 
     #[test]
