@@ -63,11 +63,6 @@ impl Pi {
         self.get("ctx.hasUI").is_ok_and(|has| has == true)
     }
 
-    /// The entries of the active branch, oldest first. It can be large: see [`Self::entries`].
-    pub fn branch(&self) -> Result<Vec<Value>> {
-        Ok(serde_json::from_value(self.get("ctx.sessionManager.getBranch()")?)?)
-    }
-
     /// The data of the active branch's `custom` entries of one type, oldest first.
     pub fn entries(&self, custom_type: &str) -> Result<Vec<Value>> {
         let branch = Call::get("ctx.sessionManager.getBranch()");
@@ -159,10 +154,6 @@ impl Pi {
 
     pub fn confirm(&self, title: &str, message: &str) -> Result<bool> {
         Ok(self.dialog("ctx.ui.confirm", title, json!(printable(message)), None)? == true)
-    }
-
-    pub fn input(&self, title: &str, placeholder: &str) -> Result<Option<String>> {
-        Ok(self.dialog("ctx.ui.input", title, json!(printable(placeholder)), None)?.as_str().map(str::to_owned))
     }
 
     fn dialog(&self, path: &str, title: &str, content: Value, timeout: Option<Duration>) -> Result<Value> {

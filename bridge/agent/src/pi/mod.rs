@@ -4,7 +4,7 @@
 //! |---|---|---|
 //! | bridge | `manifest` | First: the tools, commands, renderers, observed events and hooks to register |
 //! | pi | `event` | An observed event, with the fields that were asked for |
-//! | pi | `request` | Runs a `tool`, `hook`, `command` or `completion`, by its index in the manifest; or the `shutdown` |
+//! | pi | `request` | Runs a `tool`, `command` or `completion` by name, a `hook` by its place, or the `shutdown` |
 //! | bridge | `call` | Reads or calls anything in pi's API; see [`Call`] |
 //! | both | `result` | The `value` or `error` of the request or call with this `id` |
 //! | both | `cancel` | Aborts the request or call with this `id` |

@@ -1,12 +1,10 @@
 //! Verbs that reach any action or method by name.
 
-use std::io;
-
 use clap::Args;
 use serde_json::Value;
 use tau_protocol::methods::action;
 
-use super::args::OwnSurface;
+use super::args::{OwnSurface, json_input};
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, Printable, rows};
 use crate::session::Session;
@@ -52,11 +50,7 @@ struct Call {
 }
 
 fn call(session: &mut Session, args: Call) -> Outcome {
-    let params = match args.params.as_str() {
-        "-" => serde_json::from_reader(io::stdin().lock()),
-        json => serde_json::from_str(json),
-    };
-    let params = params.map_err(|error| Failure::error(format_args!("the params are not valid JSON: {error}")))?;
+    let params = json_input("the params are not valid JSON", &args.params)?;
     let result = session.client()?.call_raw(&args.method, &params)?;
     let result: Value = serde_json::from_str(result.get()).map_err(Failure::error)?;
     session.print(&result, output::default_format)

@@ -1,13 +1,12 @@
 //! `ht agent`: starting agents, prompting them and asking what they are doing.
 
 use std::io::{self, Read};
-use std::time::{Duration, SystemTime};
 
 use clap::{Args, Subcommand};
 use tau_agent::Worktree;
 use tau_protocol::methods::agent::{self, AgentInfo, AgentState, BlockedOn, Explanation};
 use tau_protocol::process::environment;
-use tau_protocol::{Direction, SurfaceId};
+use tau_protocol::{Direction, SurfaceId, now_ms};
 
 use super::args::{OwnSurface, absolute_path};
 use crate::failure::{Failure, Outcome};
@@ -205,8 +204,7 @@ fn start(session: &mut Session, args: Start) -> Outcome {
 }
 
 fn status_line(info: &AgentInfo) -> String {
-    let since = SystemTime::UNIX_EPOCH + Duration::from_millis(info.since_ms);
-    let age = match since.elapsed().unwrap_or_default().as_secs() {
+    let age = match now_ms().saturating_sub(info.since_ms) / 1000 {
         seconds @ ..60 => format!("{seconds}s"),
         seconds @ ..3600 => format!("{}m", seconds / 60),
         seconds => format!("{}h", seconds / 3600),

@@ -7,6 +7,7 @@ use clap::{Args, ValueEnum};
 use tau_hosts::setup::Plan;
 use tau_hosts::{Host, hook};
 
+use super::args::NoArgs;
 use crate::failure::{Failure, Outcome};
 use crate::features::FEATURES;
 use crate::output::{self, Printable};
@@ -64,10 +65,7 @@ fn setup(session: &mut Session, Setup { agent, remove, dry_run }: Setup) -> Outc
     })
 }
 
-#[derive(Args)]
-struct Mcp {}
-
-fn mcp(session: &mut Session, _: Mcp) -> Outcome {
+fn mcp(session: &mut Session, _: NoArgs) -> Outcome {
     tau_hosts::mcp::serve(session.socket.clone(), FEATURES).map_err(failure)
 }
 

@@ -109,9 +109,7 @@ pub fn resume(context: &Context, caller: &Caller, event: &Event) -> Option<(Vec<
         argv.extend(["env".to_owned(), format!("{}={home}", grammar.home)]);
     }
     // The name outlasts an update, which a path into the installation may not.
-    let path = context.env.get("PATH").map_or("", String::as_str);
-    let is_on_path = std::env::split_paths(path).any(|folder| folder.join(host.name()).is_file());
-    let started = caller.process.as_ref().map(|process| &process.program).filter(|_| !is_on_path);
+    let started = caller.process.as_ref().map(|process| &process.program).filter(|_| !context.finds(host.name()));
     argv.push(started.map_or(host.name(), String::as_str).to_owned());
     if is_saved {
         argv.extend([if host == Host::Claude { "--resume" } else { "resume" }.to_owned(), event.session_id.clone()]);

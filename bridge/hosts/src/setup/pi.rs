@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use tau_agent::{Result, bail, ensure};
 
-use super::{Goal, Plan, folder_from, home, json};
+use super::{Goal, Plan, json};
 
 const FILE: &str = "tau.ts";
 /// The first line of every release's extension has this.
@@ -17,7 +17,7 @@ const TAU_MUX_MARK: &str = "PI_HT_BRIDGE_";
 const CLASH: &str = "has the same tools, and pi does not start with both";
 
 pub fn plan(plan: &mut Plan, goal: Goal) -> Result<()> {
-    let folder = folder_from("PI_CODING_AGENT_DIR").map_or_else(|| home().map(|home| home.join(".pi/agent")), Ok)?;
+    let folder = std::path::absolute(tau_protocol::paths::pi_dir())?;
     if !goal.remove {
         if let Some(found) = tau_mux_extension(&folder) {
             bail!("nothing was changed: τ-mux's extension {CLASH}. Remove it first: {found}");
