@@ -103,6 +103,9 @@ fn the_gate_only_ever_denies() {
         ["rm -rf build", "surface:1", "confirm-command"]
     );
     assert_eq!(state(&agent.pane), "blocked");
+    tau.crash();
+    let asked = questions(&tau, 1).remove(0);
+    assert_eq!(agent.pane.call("agent.status", json!({}))[0]["message"], "Codex wants to run a command");
     tau.call("agent.ask_cancel", json!({"request_id": asked["request_id"]}));
     is_denied(&agent.finish(), "the user refused it");
     assert_eq!((state(&agent.pane), pills(&tau)), ("working".into(), vec![]));
@@ -164,13 +167,17 @@ fn a_loosening_that_waits_for_approval_does_not_apply() {
 fn a_permission_prompt_is_an_approval() {
     let tau = Sandbox::started();
     let agent = StandIn::start(&tau, "codex", "");
+    agent.tell("UserPromptSubmit", json!({"prompt": "Write"}));
     let write = json!({"tool_name": "Write", "tool_input": {"file_path": "a", "content": "1\nfile_path: b\u{202e}"}});
     for (choice, expected) in [("allow", json!("allow")), ("deny", json!("deny")), ("pane", Value::Null)] {
         agent.begin("PermissionRequest", write.clone());
+        questions(&tau, 1);
+        assert_eq!(state(&agent.pane), "blocked");
         let asked = answer(&tau, choice);
         assert_eq!(asked["body"], "content: 1\n    file_path: b\\u{202e}\nfile_path: a");
         assert_eq!(asked["approval"], true);
         assert_eq!(agent.finish()["decision"]["behavior"], expected);
+        assert_eq!(state(&agent.pane), "working");
     }
     assert_eq!(agent.tell("PermissionRequest", json!({"tool_name": "AskUserQuestion"})), Value::Null);
     tau.write(".config/tau/config.toml", "[bridge]\npermission_prompts = false\n");
@@ -277,4 +284,26 @@ fn codex_is_asked_before_it_starts_a_shell_to_type_into() {
     agent.begin("PreToolUse", bash("sh"));
     assert!(answer(&tau, "run")["reasons"].to_string().contains("what the agent types into it"));
     assert_eq!(agent.finish(), Value::Null);
+}
+
+#[test]
+fn claude_codes_own_events_show_what_they_mean() {
+    let tau = Sandbox::started();
+    let agent = StandIn::start(&tau, "claude", "");
+    agent.tell("SessionStart", json!({"source": "startup"}));
+    agent.tell("UserPromptSubmit", json!({"prompt": "Queued", "source": "poll_event"}));
+    assert_eq!(state(&agent.pane), "idle");
+    agent.tell("UserPromptSubmit", json!({"prompt": "<task-notification>", "source": "system"}));
+    agent.tell("PreCompact", json!({"agent_id": "sub"}));
+    agent.tell("PreToolUse", bash("make"));
+    agent.tell("PermissionDenied", bash("make"));
+    assert_eq!(pills(&tau), ["surface:1 Claude=Working"]);
+
+    agent.begin_as("ht hook claude --deadline 1", "PreSkillShellCommand", bash("rm -r x"));
+    let denial = agent.finish();
+    is_denied(&denial, "in time");
+    assert_eq!(denial["hookEventName"], "PreSkillShellCommand");
+    agent.tell("StopFailure", json!({"error": "invalid_request", "error_details": "too long"}));
+    let log = column(&tau.get("sidebar.get")["workspaces"][0]["log"], "message");
+    assert_eq!([&log[1], log.last().unwrap()], ["not run: $ make", "turn failed: too long"]);
 }

@@ -68,6 +68,7 @@ fn works_in_tau(name: &str) {
     for folder in ["one", "two"] {
         tau.mkdir(folder);
     }
+    tau.write(".claude/commands/wipe.md", "10 wipe !`rm -r three`");
     let terminal = tau.attach_sized(170, 50);
     let agent = tau.focused().ready();
     if name == "claude" {
@@ -113,7 +114,6 @@ fn works_in_tau(name: &str) {
     prompt(&agent, "6 notify");
     press(&terminal, "asks to use ht_notify", "1");
     answered(&terminal, &agent, 6);
-    terminal.wait_for("Note 6");
     assert!(model.turns().iter().any(|turn| turn.body.to_string().contains("If one is refused, do not rephrase it")));
 
     prompt(&agent, "7 notify");
@@ -124,9 +124,11 @@ fn works_in_tau(name: &str) {
     if name == "codex" {
         press(&terminal, "asks to use ht_notify", "3");
     }
-    terminal.wait_until(|screen| screen.contains("1. Yes") || screen.contains("1. Allow "));
+    let has_dialog = |screen: &Screen| screen.contains("1. Yes") || screen.contains("1. Allow ");
+    agent.wait_until(has_dialog);
     questions(&tau, usize::from(name == "claude"));
-    until(|| (terminal.send("\r"), state(&agent)).1, |state| state != "blocked");
+    // The dialog can show before the agent says that it is blocked, and it drops the first keys.
+    until(|| (terminal.send("\r"), agent.screen()).1, |screen| !has_dialog(screen));
     questions(&tau, 0);
     answered(&terminal, &agent, 8);
     let titles = column(&tau.get("sidebar.get")["notifications"], "title");
@@ -144,6 +146,14 @@ fn works_in_tau(name: &str) {
     assert!(last.prompts[0].contains("1 run rm -r one") && last.body["model"] == "scripted", "{:?}", last.prompts);
     let tree = agent.call("surface.metadata", json!({"project": false}))["tree"].to_string();
     assert!(tree.contains("--model scripted --"), "{tree}");
+
+    // A command in a skill's text runs with no tool call.
+    if name == "claude" {
+        terminal.slash("/wipe");
+        press(&terminal, "$ rm -r three", "\r");
+        answered(&terminal, &agent, 10);
+        assert!(exists("three"));
+    }
 }
 
 #[test]

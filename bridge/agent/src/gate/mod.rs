@@ -48,7 +48,6 @@ pub struct Request<'a> {
     /// The agent can type at the running command, and the gate will not hear of it.
     pub has_open_input: bool,
     argv: Option<&'a [String]>,
-    before_asking: Option<&'a dyn Fn()>,
     /// Whether `command` is all there is to it, so that it can be allowed for the session.
     rememberable: bool,
 }
@@ -64,7 +63,6 @@ impl<'a> Request<'a> {
             timeout: None,
             has_open_input: false,
             argv: None,
-            before_asking: None,
             rememberable: true,
         }
     }
@@ -82,11 +80,6 @@ impl<'a> Request<'a> {
     pub fn ask_because(mut self, reason: impl Into<String>) -> Self {
         self.reasons.push(reason.into());
         self
-    }
-
-    /// Called if the user is going to be asked.
-    pub fn before_asking(self, tell: &'a dyn Fn()) -> Self {
-        Self { before_asking: Some(tell), ..self }
     }
 
     pub fn timeout(self, timeout: Duration) -> Self {
@@ -221,7 +214,6 @@ fn ask(context: &Context, request: &Request, cwd: &str) -> Result<Pass, Cause> {
         context.debug(error);
         return Err(Cause::TooLong);
     }
-    request.before_asking.inspect(|tell| tell());
     let answer = match context.call(&question) {
         Ok(answer) if answer.approves() => Ok(answer.value),
         Ok(answer) => Err(if answer.action == Ending::Timeout { Cause::TimedOut } else { Cause::Refused }),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 /// The tools whose `command` a shell runs. Codex's `apply_patch` has a `command` too, which is a patch.
@@ -11,12 +11,16 @@ const SHELLS: [&str; 3] = ["Bash", "Monitor", "PowerShell"];
 const SUBJECTS: [&str; 9] =
     ["command", "pattern", "file_path", "notebook_path", "path", "url", "query", "title", "description"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Name {
     SessionStart,
     UserPromptSubmit,
     PreToolUse,
+    /// A skill or slash command has a shell command in its text, which is no tool call.
+    PreSkillShellCommand,
     PermissionRequest,
+    /// By the agent's automatic mode.
+    PermissionDenied,
     PostToolUse,
     PostToolUseFailure,
     PreCompact,
@@ -45,14 +49,16 @@ pub struct Event {
     pub tool_name: String,
     #[serde(default)]
     pub tool_input: Value,
-    /// How a session began.
+    /// How a session began, or who wrote a prompt.
     #[serde(default)]
     pub source: Value,
     /// Why it ended.
     #[serde(default)]
     pub reason: Value,
     #[serde(default)]
-    pub error: Value,
+    error: Value,
+    #[serde(default)]
+    error_details: Value,
     /// The call failed because the user ended the turn.
     #[serde(default)]
     pub is_interrupt: Value,
@@ -66,10 +72,16 @@ impl Event {
         given.or_else(|| std::env::current_dir().ok()).unwrap_or_default()
     }
 
-    /// Whether the call runs a command, even one that cannot be read. Monitor may watch a socket instead.
-    pub fn is_shell_call(&self) -> bool {
-        SHELLS.contains(&self.tool_name.as_str())
-            && (self.tool_name != "Monitor" || !self.tool_input["command"].is_null())
+    /// Whether a command is about to run, even one that cannot be read. Monitor may watch a socket instead.
+    pub fn is_gated(&self) -> bool {
+        let is_shell = SHELLS.contains(&self.tool_name.as_str())
+            && (self.tool_name != "Monitor" || !self.tool_input["command"].is_null());
+        self.name == Name::PreSkillShellCommand || self.name == Name::PreToolUse && is_shell
+    }
+
+    /// A failed turn has only a code, such as `rate_limit`, unless it has details.
+    pub fn error(&self) -> Option<&str> {
+        self.error_details.as_str().filter(|details| !details.is_empty()).or(self.error.as_str())
     }
 
     /// The line that a shell tool would run.
@@ -84,6 +96,11 @@ impl Event {
     /// The tool's name, less the prefix of tau's own.
     pub fn tool(&self) -> &str {
         self.tool_name.strip_prefix("mcp__ht__").unwrap_or(&self.tool_name)
+    }
+
+    /// The call, for the log.
+    pub fn call(&self) -> String {
+        format!("{} {}", if self.tool() == "Bash" { "$" } else { self.tool() }, self.subject())
     }
 
     pub fn subject(&self) -> &str {

@@ -35,13 +35,17 @@ const WINDING_UP: Duration = Duration::from_millis(500);
 pub fn answer(host: Host, socket: PathBuf, input: &[u8], deadline: Duration) -> Result<Option<Value>> {
     let input = tau_protocol::surrogates::mend(&String::from_utf8_lossy(input));
     let event: Event = serde_json::from_str(&input).map_err(|error| anyhow!("this is no hook event: {error}"))?;
-    let is_gated = event.name == Name::PreToolUse && event.is_shell_call();
-    let limit = if is_gated || event.name == Name::PermissionRequest { deadline } else { deadline.min(PATIENCE) };
+    // Claude Code has only queued this one, and no turn begins.
+    if event.name == Name::UserPromptSubmit && event.source == "poll_event" {
+        return Ok(None);
+    }
+    let (name, is_gated) = (event.name, event.is_gated());
+    let limit = if is_gated || name == Name::PermissionRequest { deadline } else { deadline.min(PATIENCE) };
     let due = Instant::now() + limit.saturating_sub(WINDING_UP);
     let (sender, answered) = mpsc::channel();
     thread::Builder::new().spawn(move || drop(sender.send(handle(host, &socket, &event, due))))?;
     Ok(answered.recv_timeout(limit).unwrap_or_else(|_| {
-        is_gated.then(|| denial("The command was not run: tau could not judge it in time. Tell the user."))
+        is_gated.then(|| denial(name, "The command was not run: tau could not judge it in time. Tell the user."))
     }))
 }
 
@@ -62,7 +66,7 @@ fn handle(host: Host, socket: &Path, event: &Event, due: Instant) -> Option<Valu
     let status = Status::open(&context, &caller, event);
     let left = due.saturating_duration_since(Instant::now());
     match event.name {
-        Name::PreToolUse => check(&context, event, status.as_ref(), left),
+        _ if event.is_gated() => check(&context, event, status.as_ref(), left),
         Name::PermissionRequest => permission::ask(&context, &caller, event, &status?, left),
         Name::SessionStart => {
             if let (Host::Codex, false, Some((id, pid))) = (host, caller.is_shared, caller.surface.zip(caller.pid())) {
@@ -84,35 +88,26 @@ fn project(agent: &Agent) -> Option<PathBuf> {
 }
 
 fn check(context: &Context, event: &Event, status: Option<&Status>, left: Duration) -> Option<Value> {
-    if !event.is_shell_call() {
-        return None;
-    }
     let line = event.command();
     let doubt = match line {
         None => Some("tau cannot find the command in this call"),
         Some(_) => (event.tool_name == "PowerShell").then_some("tau cannot judge PowerShell"),
     };
     let command = line.unwrap_or_else(|| event.tool_input.to_string());
-    let waiting = || status.into_iter().for_each(|status| status.wait_for_user(&command));
-    let mut request = Request::line(&event.tool_name, &command).cwd(event.cwd()).timeout(left).before_asking(&waiting);
+    let mut request = Request::line(&event.tool_name, &command).cwd(event.cwd()).timeout(left);
     // Codex calls no hook for `write_stdin`.
     request.has_open_input = context.host == Host::Codex;
     if let Some(doubt) = doubt.filter(|_| gate::is_on(context)) {
         request = request.ask_because(doubt);
     }
-    let outcome = gate::check(context, request);
-    if let Some(status) = status {
-        status.go_on();
-        if outcome.is_err() {
-            status.refused(&command);
-        }
-    }
-    outcome.err().map(|refusal| denial(&refusal.to_string()))
+    let refusal = gate::check(context, request).err()?;
+    status.inspect(|status| status.refused(&command));
+    Some(denial(event.name, &refusal.to_string()))
 }
 
-fn denial(reason: &str) -> Value {
+fn denial(event: Name, reason: &str) -> Value {
     json!({"hookSpecificOutput": {
-        "hookEventName": "PreToolUse",
+        "hookEventName": event,
         "permissionDecision": "deny",
         "permissionDecisionReason": reason,
     }})

@@ -41,23 +41,20 @@ pub fn ask(context: &Context, caller: &Caller, event: &Event, status: &Status, l
         default: Some("deny".into()),
         timeout_ms: Some(left.as_millis().max(1) as f64),
         approval: true,
-        mirrors_dialog: true,
+        mirrors_dialog: context.host == Host::Claude,
         cwd: Some(event.cwd().display().to_string()),
         ..AskUser::default()
     };
     question.check().ok()?;
-    match context.host {
-        Host::Claude => withdraw_with_dialog(context).unwrap_or_else(|error| context.debug(error)),
-        _ => status.wait_for_user(&format!("{} {}", event.tool(), event.subject())),
+    if question.mirrors_dialog {
+        withdraw_with_dialog(context).unwrap_or_else(|error| context.debug(error));
     }
-    let answer = context.call(&question);
-    status.go_on();
-    let answer = answer.inspect_err(|error| context.debug(error)).ok()?;
+    let answer = context.call(&question).inspect_err(|error| context.debug(error)).ok()?;
     let decision = match (answer.action, answer.value.as_deref()) {
         (Ending::Ok, Some("allow")) => json!({"behavior": "allow"}),
         (Ending::Ok, Some("pane")) => return None,
         (ending, _) => {
-            status.refused(&format!("{} {}", event.tool(), event.subject()));
+            status.refused(&event.call());
             let why = if ending == Ending::Timeout { "did not approve it in time" } else { "refused it" };
             json!({"behavior": "deny", "message": format!("This was not done: the user {why}.")})
         }

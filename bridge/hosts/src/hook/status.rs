@@ -1,10 +1,12 @@
 //! What an event changes in the sidebar: the state, the pills and the log.
+//!
+//! The server itself shows an agent as blocked while its question waits.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 
 use tau_agent::text::one_line;
 use tau_agent::{Context, Host};
-use tau_protocol::methods::agent::{AgentState, BlockedOn, Report};
+use tau_protocol::methods::agent::{AgentState, Report};
 use tau_protocol::methods::sidebar::{ClearStatus, Log, SetStatus};
 use tau_protocol::{Client, Method};
 
@@ -27,9 +29,7 @@ enum Pill {
 /// The way to the sidebar, for the pane's own agent.
 pub struct Status<'a> {
     context: &'a Context,
-    pid: Option<u32>,
     client: RefCell<Client>,
-    is_waiting: Cell<bool>,
 }
 
 impl<'a> Status<'a> {
@@ -37,42 +37,31 @@ impl<'a> Status<'a> {
     pub fn open(context: &'a Context, caller: &Caller, event: &Event) -> Option<Self> {
         caller.surface.filter(|_| context.config.bridge.enabled && event.name != Name::Other)?;
         let client = RefCell::new(context.connect().ok()?);
-        let status = Self { context, pid: caller.pid(), client, is_waiting: Cell::new(false) };
+        let status = Self { context, client };
         let (resume, cwd) = launch::resume(context, caller, event).unzip();
         let report = Report {
+            surface_id: context.surface,
+            agent: Some(context.host.name().to_owned()),
+            pid: caller.pid(),
             state: state_after(context.host, event),
-            message: event.error.as_str().map(String::from),
+            message: event.error().map(String::from),
             resume,
             cwd,
             // A hangup, as in a reboot, is `other`.
             ended: event.name == Name::SessionEnd && event.reason != "other",
             turn_pills: [Pill::Label, Pill::Tool, Pill::Compaction].map(|pill| status.key(pill)).into(),
             pills: vec![status.key(Pill::Ticker)],
-            ..status.report()
+            ..Report::default()
         };
         status.call(&report).filter(|reported| reported.accepted)?;
         status.show(event);
         Some(status)
     }
 
-    /// The pane shows no dialog meanwhile, so it needs no guard against typing, as a permission prompt does.
-    pub fn wait_for_user(&self, subject: &str) {
-        self.is_waiting.set(true);
-        let message = Some(format!("approve {}", one_line(subject, LOG_CHARS)));
-        let (state, blocked_on) = (Some(AgentState::Blocked), Some(BlockedOn::Question));
-        self.call(&Report { state, blocked_on, message, ..self.report() });
-    }
-
-    pub fn go_on(&self) {
-        if self.is_waiting.take() {
-            // The server may have been replaced during the wait.
-            let _ = self.context.connect().map(|client| self.client.replace(client));
-            self.call(&Report { state: Some(AgentState::Working), ..self.report() });
-        }
-    }
-
     /// No event follows a call that was denied.
     pub fn refused(&self, subject: &str) {
+        // The server may have been replaced while the user was asked.
+        let _ = self.context.connect().map(|client| self.client.replace(client));
         self.clear(Pill::Tool);
         self.log("warn", &format!("not run: {subject}"));
     }
@@ -82,15 +71,17 @@ impl<'a> Status<'a> {
         match event.name {
             Name::UserPromptSubmit if settings.label.enabled && event.agent_id.is_none() => {
                 let label = event.prompt.lines().map(|line| one_line(line, LABEL_CHARS)).find(|line| !line.is_empty());
-                self.set(Pill::Label, label.as_deref().unwrap_or("Working"));
+                // What Claude Code writes to itself, as when a background task ends, is markup.
+                self.set(Pill::Label, label.as_deref().filter(|_| event.source != "system").unwrap_or("Working"));
             }
             Name::PreToolUse => {
                 if settings.tool_badge {
                     self.set(Pill::Tool, format!("{} {}", event.tool(), one_line(event.subject(), BADGE_CHARS)).trim());
                 }
-                let tool = if event.tool() == "Bash" { "$" } else { event.tool() };
-                self.log("info", &format!("{tool} {}", event.subject()));
+                self.log("info", &event.call());
             }
+            Name::PreSkillShellCommand => self.log("info", &event.call()),
+            Name::PermissionDenied => self.refused(&event.call()),
             Name::PostToolUse => {
                 self.clear(Pill::Tool);
                 self.tick(event);
@@ -98,14 +89,14 @@ impl<'a> Status<'a> {
             Name::PostToolUseFailure if event.is_interrupt == true => self.clear(Pill::Tool),
             Name::PostToolUseFailure => {
                 self.clear(Pill::Tool);
-                self.log("error", &format!("{}: {}", event.tool(), event.error.as_str().unwrap_or("failed")));
+                self.log("error", &format!("{}: {}", event.tool(), event.error().unwrap_or("failed")));
             }
+            // A subagent's context is its own.
+            Name::PreCompact | Name::PostCompact if event.agent_id.is_some() => {}
             Name::PreCompact if settings.compaction => self.set(Pill::Compaction, "Compacting…"),
             Name::PostCompact => [Pill::Compaction, Pill::Ticker].into_iter().for_each(|pill| self.clear(pill)),
             Name::Stop => self.tick(event),
-            Name::StopFailure => {
-                self.log("error", &format!("turn failed: {}", event.error.as_str().unwrap_or("error")))
-            }
+            Name::StopFailure => self.log("error", &format!("turn failed: {}", event.error().unwrap_or("error"))),
             Name::SessionEnd => {
                 [Pill::Label, Pill::Tool, Pill::Compaction, Pill::Ticker].into_iter().for_each(|pill| self.clear(pill));
             }
@@ -166,11 +157,6 @@ impl<'a> Status<'a> {
         }
     }
 
-    fn report(&self) -> Report {
-        let agent = Some(self.context.host.name().to_owned());
-        Report { surface_id: self.context.surface, agent, pid: self.pid, ..Report::default() }
-    }
-
     fn call<M: Method>(&self, params: &M) -> Option<M::Output> {
         self.client.borrow_mut().call(params).inspect_err(|error| self.context.debug(error)).ok()
     }
@@ -184,9 +170,11 @@ fn state_after(host: Host, event: &Event) -> Option<AgentState> {
         Name::PostToolUseFailure if event.is_interrupt == true => Some(AgentState::Idle),
         // Codex announces a session within its first turn.
         Name::SessionStart if host == Host::Claude && event.source != "compact" => Some(AgentState::Idle),
-        Name::UserPromptSubmit | Name::PreToolUse | Name::PostToolUse | Name::PostToolUseFailure => {
-            Some(AgentState::Working)
-        }
+        Name::UserPromptSubmit
+        | Name::PreToolUse
+        | Name::PreSkillShellCommand
+        | Name::PostToolUse
+        | Name::PostToolUseFailure => Some(AgentState::Working),
         Name::Stop => Some(AgentState::Done),
         Name::StopFailure => Some(AgentState::Failed),
         _ => None,

@@ -7,7 +7,8 @@ use tau_agent::{Host, Result, ensure};
 use super::{Goal, Plan, SERVER, folder_from, home, hooks, json};
 use crate::AGENT_TIMEOUT_SECONDS;
 
-const OWN_EVENTS: &[&str] = &["PostToolUseFailure", "StopFailure", "SessionEnd"];
+const OWN_EVENTS: &[&str] =
+    &["PreSkillShellCommand", "PermissionDenied", "PostToolUseFailure", "StopFailure", "SessionEnd"];
 
 pub fn plan(plan: &mut Plan, goal: Goal) -> Result<()> {
     let (settings, state) = match folder_from("CLAUDE_CONFIG_DIR") {

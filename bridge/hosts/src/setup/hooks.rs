@@ -37,7 +37,7 @@ pub fn edit(root: &CstObject, host: Host, more: &[&str], goal: Goal, changes: &m
         }
     }
     for event in wanted {
-        let ending = if event == "PreToolUse" { FAIL_CLOSED } else { "" };
+        let ending = if matches!(event, "PreToolUse" | "PreSkillShellCommand") { FAIL_CLOSED } else { "" };
         let command = format!("{} hook {}{ending}", shlex::try_quote(goal.ht)?, host.name());
         let hook = json!({"type": "command", "command": command, "timeout": AGENT_TIMEOUT_SECONDS});
         let groups = json::array(&hooks, event)?;

@@ -70,9 +70,11 @@ impl Server {
         self.agents.watches.entry(id).or_default().restart();
         agent.accept(claim, now_ms());
         // The agent's word that its turn began can come after its command's question.
-        if agent.state == AgentState::Working && self.questions.gates(id) {
+        if agent.state == AgentState::Working
+            && let Some(question) = self.questions.gate_of(id)
+        {
             let (source, state, blocked_on) = (Source::Report, AgentState::Blocked, BlockedOn::Question);
-            agent.accept(Claim { source, state, blocked_on, message: None }, now_ms());
+            agent.accept(Claim { source, state, blocked_on, message: Some(question.asked.title.clone()) }, now_ms());
         }
         self.store_agent(id, agent);
         self.watch_agent_exit(id);
@@ -80,7 +82,7 @@ impl Server {
 
     /// Call when a pane's question comes or goes: its agent is blocked for as long as it waits.
     pub fn follow_gate(&mut self, id: SurfaceId) {
-        let is_gated = self.questions.gates(id);
+        let is_gated = self.questions.gate_of(id).is_some();
         let is_behind = |agent: &Agent| if is_gated { agent.state == AgentState::Working } else { agent.is_held() };
         if self.agent_state(id).is_some()
             && let Some(agent) = self.agent_named(id, None).filter(is_behind)

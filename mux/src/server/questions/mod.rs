@@ -71,9 +71,9 @@ impl Questions {
         self.waiting().find(|question| question.asked.surface_id == Some(surface))
     }
 
-    /// Whether any command of this pane waits to be approved.
-    pub fn gates(&self, surface: SurfaceId) -> bool {
-        self.waiting().any(|question| gated_surface(question) == Some(surface))
+    /// The oldest question that this pane's agent waits for.
+    pub fn gate_of(&self, surface: SurfaceId) -> Option<&Question> {
+        self.waiting().find(|question| gated_surface(question) == Some(surface))
     }
 }
 
