@@ -104,11 +104,6 @@ impl Rig {
     }
 }
 
-fn bridge_of(pi: u32) -> u32 {
-    let is_bridge = |&pid: &u32| process::is_alive(pid) && process::executable(pid).ends_with("/ht");
-    until(|| process::children(pi).into_iter().find(is_bridge), Option::is_some).unwrap()
-}
-
 #[test]
 #[ignore = "second tier"]
 fn side_sessions_run_beside_the_main_agent_and_hand_back() {
@@ -197,8 +192,8 @@ fn kills_of_either_pi_the_bridges_and_the_server_lose_no_handoff_and_double_none
     let bystander = tau.split(&format!("down --surface {alpha}"));
     rig.submit(&alpha, "/btw merge");
     rig.asked(HANDOFF, 1);
-    process::kill(bridge_of(alpha.pid()));
-    process::kill(bridge_of(rig.main_pi()));
+    process::kill(process::bridge_of(alpha.pid()));
+    process::kill(process::bridge_of(rig.main_pi()));
     tau.crash();
     rig.hold(&[]);
     rig.has_imported(&["alpha"]);
@@ -243,7 +238,7 @@ fn kills_of_either_pi_the_bridges_and_the_server_lose_no_handoff_and_double_none
     let gamma = rig.shows(&["gamma: done"]);
 
     // The main bridge is told of the handoff, and dies before it can act.
-    let bridge = bridge_of(rig.main_pi());
+    let bridge = process::bridge_of(rig.main_pi());
     process::freeze(bridge);
     rig.submit(&gamma, "/btw merge");
     until_eq(|| tau.surfaces(), [MAIN]);
@@ -254,7 +249,7 @@ fn kills_of_either_pi_the_bridges_and_the_server_lose_no_handoff_and_double_none
     let server = tau.server_pid();
     main.call("surface.send_text", json!({"text": "/btw delta", "paste": true}));
     main.wait_for("/btw delta");
-    let bridge = bridge_of(rig.main_pi());
+    let bridge = process::bridge_of(rig.main_pi());
     process::freeze(bridge);
     main.ht("send-key enter");
     main.wait_until(|screen| !screen.contains("/btw delta"));
@@ -266,7 +261,7 @@ fn kills_of_either_pi_the_bridges_and_the_server_lose_no_handoff_and_double_none
     rig.hold(&[HANDOFF]);
     rig.submit(&delta, "/btw merge");
     rig.asked(HANDOFF, 5);
-    let bridge = bridge_of(delta.pid());
+    let bridge = process::bridge_of(delta.pid());
     process::freeze(bridge);
     rig.hold(&[]);
     delta.wait_for("Summary of delta.");

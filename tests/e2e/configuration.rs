@@ -235,8 +235,8 @@ fn loosening_safety_waits_for_the_user_even_through_a_crash() {
     let tau = with_config("safety.deny = ['git push']");
     tau.start();
     let safety = || ["mode", "deny"].map(|key| tau.get("config.get")["safety"][key].clone());
-    let pending = || tau.get("agent.ask_pending")["pending"][0].clone();
-    let question = || until(pending, Value::is_object);
+    let pending = || tau.pending()[0].clone();
+    let question = || tau.question();
     let save = |columns| tau.write(FILE, format!("safety = {{ mode = 'off', deny = ['make'] }}\n{}", width(columns)));
     let tightened = [json!("confirmRisky"), json!(["make", "git push"])];
 
@@ -253,7 +253,7 @@ fn loosening_safety_waits_for_the_user_even_through_a_crash() {
     assert_eq!((safety(), pending()), (tightened, Value::Null));
 
     tau.run("tau config reload").ok();
-    tau.call("agent.ask_answer", json!({"request_id": question()["request_id"], "value": "run"}));
+    tau.answer("run");
     tau.upgrade();
     assert_eq!((safety(), pending()), ([json!("off"), json!(["make"])], Value::Null));
 }

@@ -33,7 +33,7 @@ fn the_man_pages_and_references_are_current() {
 #[test]
 fn an_installed_program_puts_its_pages_where_man_looks() {
     let tau = Sandbox::new();
-    tau.install(env!("CARGO_BIN_EXE_tau"), "tau");
+    tau.install(&built("tau"), "tau");
     tau.run("tau man --install").ok();
     tau.ht("man --install share/man");
     for (file, text) in [("man1/tau.1", "tau doctor"), ("man5/tau-config.5", "[keys]"), ("man1/ht.1", "ht spawn")] {

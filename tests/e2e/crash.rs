@@ -118,7 +118,7 @@ fn a_kill_in_the_middle_of_changes_leaves_every_pane_in_a_layout() {
         wire.request(2, "surface.split", json!({}));
         doomed.for_each(|id| wire.request(3, "surface.close", json!({"surface": id})));
         if random.below(3) == 0 {
-            wire.request(4, "system.upgrade", json!({"binary": env!("CARGO_BIN_EXE_tau")}));
+            wire.request(4, "system.upgrade", json!({"binary": built("tau")}));
         }
         input_gap(random.below(25));
         process::kill(server);

@@ -82,8 +82,7 @@ fn use_calls(tau: &Sandbox, program: &Puppet, round: u32) {
     program.history();
 
     waiter.begin(2, "agent.ask_user", question.clone());
-    let id = tau.get("agent.ask_pending")["pending"][0]["request_id"].take();
-    tau.call("agent.ask_answer", json!({"request_id": id, "value": "yes"}));
+    tau.answer("yes");
     assert_eq!(waiter.receive()["result"]["value"], "yes");
     leaver.begin(2, "agent.ask_user", question);
     post(program, round);

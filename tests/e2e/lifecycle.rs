@@ -185,14 +185,7 @@ fn nothing_wakes_an_idle_server() {
     let terminal = tau.attach();
     tau.split("right").enter("seq 1000");
     terminal.wait_for("999");
-    let pids = [tau.server_pid(), tau.keeper_pid(), terminal.pid()];
-    // Saving and checkpoints follow a change, so the silence may take a while to begin.
-    let is_silent = || {
-        let before = pids.map(process::wake_ups);
-        input_gap(2500);
-        before == pids.map(process::wake_ups)
-    };
-    until_eq(is_silent, true);
+    process::wait_for_silence([tau.server_pid(), tau.keeper_pid(), terminal.pid()], 2500);
 }
 
 #[test]

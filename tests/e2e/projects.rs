@@ -125,7 +125,7 @@ fn from_a_pane_only_the_user_can_trust() {
     let tau = project();
     let pane = tau.focused().ready();
     let question = || {
-        let pending = until(|| tau.get("agent.ask_pending")["pending"][0].clone(), Value::is_object);
+        let pending = tau.question();
         assert_eq!(pending["kind"], "confirm-command");
         assert!(!is_trusted(&tau, "app"));
         pending["request_id"].clone()

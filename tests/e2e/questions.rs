@@ -3,7 +3,7 @@
 use crate::support::*;
 
 fn pending(sandbox: &Sandbox, count: usize) -> Vec<String> {
-    until(|| column(&sandbox.get("agent.ask_pending")["pending"], "request_id"), |ids| ids.len() == count)
+    column(&sandbox.wait_for_questions(count), "request_id")
 }
 
 /// Asks, and opens the question's dialog.

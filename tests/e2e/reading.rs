@@ -106,7 +106,7 @@ fn reading_a_long_history_holds_up_no_other_call_and_outlasts_an_upgrade() {
     let params = json!({"surface_id": program.id, "scrollback": true, "join": true});
     let read = json!({"jsonrpc": "2.0", "id": 1, "method": "surface.read_text", "params": params});
     let ping = json!({"jsonrpc": "2.0", "id": 2, "method": "system.ping"});
-    let params = json!({"binary": env!("CARGO_BIN_EXE_tau")});
+    let params = json!({"binary": built("tau")});
     let upgrade = json!({"jsonrpc": "2.0", "id": 3, "method": "system.upgrade", "params": params});
     let answers = connection.exchange(json!([read, ping, upgrade]).to_string());
     let answers = answers.as_array().unwrap();

@@ -9,7 +9,7 @@ fn run(tau: &Sandbox, shell: &Pane, options: &str, line: &str) -> Outcome {
 
 #[track_caller]
 fn is_refused(outcome: Outcome, cause: &str) {
-    assert!(outcome.status == Some(125) && outcome.stderr.contains(cause), "expected {cause:?} from {outcome:#?}");
+    outcome.exits_with(125, cause);
 }
 
 /// The user's own start-up file is slow, sets a variable and a prompt, and turns on vi keys.

@@ -139,10 +139,7 @@ fn a_file_is_private_and_relative_to_the_caller_and_replaces_only_a_picture() {
 #[test]
 fn the_service_starts_after_its_files_are_replaced_and_sleeps_when_idle() {
     let tau = Sandbox::new();
-    let install = || {
-        [("tau", env!("CARGO_BIN_EXE_tau")), ("ht", env!("CARGO_BIN_EXE_ht"))]
-            .map(|(name, built)| tau.install(built, name))
-    };
+    let install = || ["tau", "ht"].map(|name| tau.install(&built(name), name));
     install();
     tau.start();
     tau.sh("mkdir old; mv bin/tau bin/ht old").ok();

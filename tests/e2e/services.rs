@@ -252,7 +252,7 @@ fn a_plugin_cannot_approve_by_either_connection() {
     asker.request(2, "t.hang", json!({}));
     until_eq(|| tau.read("status"), "3\n");
     assert!(tau.read("heard").starts_with(r#"{"id":1,"error""#), "{}", tau.read("heard"));
-    assert_eq!(column(&tau.get("agent.ask_pending")["pending"], "request_id"), ["req:1"]);
+    assert_eq!(column(&tau.pending(), "request_id"), ["req:1"]);
 }
 
 #[test]

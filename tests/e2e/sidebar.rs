@@ -143,13 +143,7 @@ fn elapsed_time_counts_only_while_a_row_is_live() {
     let first = until(row, |row| row.ends_with('s'));
     until(row, |row| row.ends_with('s') && *row != first);
     set("done");
-    let pid = tau.server_pid();
-    let is_silent = || {
-        let before = process::wake_ups(pid);
-        input_gap(1500);
-        before == process::wake_ups(pid)
-    };
-    until_eq(is_silent, true);
+    process::wait_for_silence([tau.server_pid()], 1500);
 }
 
 #[test]

@@ -2,15 +2,13 @@
 
 use crate::support::*;
 
-const BUILT: &str = env!("CARGO_BIN_EXE_tau");
-
 #[test]
 fn the_server_and_the_keeper_move_to_the_binary_on_disk() {
     let tau = Sandbox::new();
-    let installed = tau.install(BUILT, "tau");
+    let installed = tau.install(&built("tau"), "tau");
     tau.start();
     let (keeper, shell) = (tau.keeper_pid(), tau.focused().pid());
-    tau.install(BUILT, "tau");
+    tau.install(&built("tau"), "tau");
     tau.crash();
     assert_eq!([tau.server_pid(), keeper].map(process::executable), [(); 2].map(|()| format!("{installed} (deleted)")));
 
@@ -44,7 +42,7 @@ fn requests_around_the_upgrade_run_once_each() {
     let tau = Sandbox::started();
     let (program, mut wire) = (tau.hidden_puppet(), tau.connect());
     let send = |id: u64| json!({"id": id, "method": "surface.send_text", "params": {"surface": program.id, "text": format!("{id},")}});
-    let upgrade = json!({"id": 2, "method": "system.upgrade", "params": {"binary": BUILT}});
+    let upgrade = json!({"id": 2, "method": "system.upgrade", "params": {"binary": built("tau")}});
     wire.write(format!("{}\n{upgrade}\n{}\n{}\n", send(1), send(3), send(4)));
     let mut replies = [(); 4].map(|()| wire.receive());
     replies.sort_by_key(|reply| reply["id"].as_u64());

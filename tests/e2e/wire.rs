@@ -104,11 +104,11 @@ fn params_that_make_no_sense_are_refused_and_change_nothing() {
         ("surface.split", json!({"ratio": 1.5}), "ratio"),
         ("surface.split", json!({"cwd": "relative"}), "relative"),
         ("surface.split", json!({"surface": hidden.id}), "background"),
-        ("surface.spawn", json!({"argv": []}), ""),
+        ("surface.spawn", json!({"argv": []}), "no program"),
         ("surface.spawn", json!({"argv": ["echo", "a\0b"]}), "nul"),
-        ("surface.spawn", json!({"argv": ["cat"], "placement": "background", "size": {"cols": 0, "rows": 5}}), ""),
-        ("surface.resize", json!({"surface": hidden.id, "cols": 65535, "rows": 65535}), ""),
-        ("surface.resize", json!({"surface": hidden.id, "cols": 0, "rows": 0}), ""),
+        ("surface.spawn", json!({"argv": ["cat"], "placement": "background", "size": {"cols": 0, "rows": 5}}), "0x5"),
+        ("surface.resize", json!({"surface": hidden.id, "cols": 65535, "rows": 65535}), "2000x2000"),
+        ("surface.resize", json!({"surface": hidden.id, "cols": 0, "rows": 0}), "0x0"),
         ("surface.resize", json!({"surface": shell.id, "cols": 10, "rows": 10}), "background"),
         ("surface.swap", json!({"other": hidden.id}), "background"),
         ("surface.send_text", json!({}), "text"),
@@ -117,7 +117,7 @@ fn params_that_make_no_sense_are_refused_and_change_nothing() {
         ("surface.wait", json!({}), "exit"),
         ("surface.wait", json!({"exit": true, "text": "x"}), "one"),
         ("surface.wait", json!({"regex": "("}), "regex"),
-        ("client.attach", json!({"version": env!("CARGO_PKG_VERSION")}), ""),
+        ("client.attach", json!({"version": env!("CARGO_PKG_VERSION")}), "terminal"),
     ];
     for (method, params, cause) in cases {
         let error = tau.connect().error(method, params.clone());

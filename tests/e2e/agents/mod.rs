@@ -33,7 +33,7 @@ fn status(pane: &Pane) -> Value {
 }
 
 #[track_caller]
-fn state(pane: &Pane) -> String {
+pub fn state(pane: &Pane) -> String {
     text(&status(pane)["state"])
 }
 
@@ -44,5 +44,5 @@ fn becomes(pane: &Pane, expected: &str) {
 
 #[track_caller]
 fn refused(outcome: Outcome, cause: &str) {
-    assert!(outcome.status == Some(3) && outcome.stderr.contains(cause), "expected {cause:?} from {outcome:#?}");
+    outcome.exits_with(3, cause);
 }

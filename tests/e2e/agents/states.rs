@@ -27,7 +27,7 @@ fn any_program_that_sends_its_status_is_followed_with_events() {
 fn an_agent_is_blocked_until_the_last_of_its_commands_is_answered() {
     let tau = Sandbox::started();
     let agent = tau.hidden_puppet();
-    let pending = || column(&tau.get("agent.ask_pending")["pending"], "request_id");
+    let pending = || column(&tau.pending(), "request_id");
     let ask = |arguments: &str| {
         let before = pending().len();
         let asking = tau.launch(&format!("ht ask {arguments} --surface {agent}"));
@@ -272,13 +272,7 @@ fn twenty_idle_agents_wake_nothing() {
         agent.show(frame("", "") + own_word);
         becomes(agent, "idle");
     }
-    let pid = tau.server_pid();
-    let is_silent = || {
-        let before = process::wake_ups(pid);
-        input_gap(2500);
-        before == process::wake_ups(pid)
-    };
-    until_eq(is_silent, true);
+    process::wait_for_silence([tau.server_pid()], 2500);
 }
 
 #[test]
@@ -289,7 +283,7 @@ fn a_working_agent_is_blocked_while_its_question_waits_and_its_bell_is_no_news()
     assert!(!tau.get("notification.list").to_string().contains("Bell"));
     let _asking = tau.launch(&format!("ht ask choice Plan? --choices accept,decline --agent pi --surface {agent}"));
     becomes(&agent, "blocked");
-    let question = &tau.get("agent.ask_pending")["pending"][0];
+    let question = &tau.pending()[0];
     assert!(text(&question["asker"]).starts_with(&format!("{agent} · deploy · ")), "{question}");
     tau.call("agent.ask_answer", json!({"request_id": question["request_id"], "value": "accept"}));
     becomes(&agent, "working");
@@ -301,7 +295,7 @@ fn a_working_agent_is_blocked_while_its_question_waits_and_its_bell_is_no_news()
         "agent.ask_user",
         json!({"kind": "yesno", "title": "Allow?", "surface": agent.id, "approval": true, "mirrors_dialog": true}),
     );
-    until_eq(|| tau.get("agent.ask_pending")["pending"][0]["title"].clone(), "Allow?");
+    until_eq(|| tau.pending()[0]["title"].clone(), "Allow?");
     agent.show("\x1b]7501;state=blocked:app=deploy\x07\x1b]7501;state=working:app=deploy\x07");
     assert_eq!(state(&agent), "working");
 }

@@ -95,7 +95,7 @@ impl Rig {
     }
 
     fn pending(&self) -> Vec<String> {
-        column(&self.tau.get("agent.ask_pending")["pending"], "request_id")
+        column(&self.tau.pending(), "request_id")
     }
 
     #[track_caller]
@@ -120,8 +120,7 @@ impl Rig {
     }
 
     fn bridge_pid(&self) -> u32 {
-        let is_bridge = |&pid: &u32| process::is_alive(pid) && process::executable(pid).ends_with("/ht");
-        until(|| process::children(self.pi_pid()).into_iter().find(is_bridge), Option::is_some).unwrap()
+        process::bridge_of(self.pi_pid())
     }
 }
 

@@ -1,37 +1,34 @@
 //! `ht bridge` with the test in the extension's place, which needs no pi.
 
-use std::io::{BufRead, BufReader, Lines, Write};
-use std::process::{Child, ChildStdout, Stdio};
+use std::process::Child;
 
 use super::assert_has;
 use crate::support::*;
 
 struct Extension {
     child: Child,
-    lines: Lines<BufReader<ChildStdout>>,
+    wire: Connection,
     manifest: Value,
 }
 
 impl Extension {
     fn start(tau: &Sandbox, variables: &str) -> Self {
-        let mut command = tau.command(&format!("env HT_SURFACE=surface:1 {variables} ht bridge"));
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
-        let manifest = serde_json::from_str(&lines.next().unwrap().unwrap()).unwrap();
-        Self { child, lines, manifest }
+        let command = tau.command(&format!("env HT_SURFACE=surface:1 {variables} ht bridge"));
+        let (mut wire, child) = Connection::to_command(command);
+        Self { child, manifest: wire.receive(), wire }
     }
 
     /// Has the gate, which is the first hook, judge a command.
     fn submit(&mut self, command: &str) {
         let data = json!({"toolName": "bash", "input.command": command});
         let request = json!({"kind": "request", "id": 1, "target": "hook", "index": 0, "data": data});
-        writeln!(self.child.stdin.as_mut().unwrap(), "{request}").unwrap();
+        self.wire.write(format!("{request}\n"));
     }
 
     /// Why the command is blocked, or `null`.
     fn verdict(&mut self, command: &str) -> String {
         self.submit(command);
-        let result: Value = serde_json::from_str(&self.lines.next().unwrap().unwrap()).unwrap();
+        let result = self.wire.receive();
         assert!(result["kind"] == "result" && result["error"].is_null(), "{result}");
         text(&result["value"]["reason"])
     }
@@ -39,6 +36,7 @@ impl Extension {
 
 impl Drop for Extension {
     fn drop(&mut self) {
+        self.wire.finish_writing();
         self.child.wait().unwrap();
     }
 }
@@ -81,7 +79,7 @@ fn the_gate_follows_the_server_the_project_and_the_environment() {
 
     // Loosening waits for an approval, also for an agent that starts after the file has changed.
     tau.write(".config/tau/config.toml", "[safety]\nmode = 'off'\napproval_timeout_ms = 1\n");
-    until(|| column(&tau.get("agent.ask_pending")["pending"], "title"), |titles| !titles.is_empty());
+    until(|| column(&tau.pending(), "title"), |titles| !titles.is_empty());
     assert_has(&Extension::start(&tau, "").verdict("rm -rf x"), "in time");
 }
 
@@ -98,7 +96,7 @@ fn a_running_agent_is_bound_by_a_stricter_file() {
 #[test]
 fn a_question_goes_with_its_agent() {
     let tau = Sandbox::started();
-    let pending = || column(&tau.get("agent.ask_pending")["pending"], "timeout_ms");
+    let pending = || column(&tau.pending(), "timeout_ms");
     let mut pi = Extension::start(&tau, "");
     pi.submit("sudo true");
     until_eq(pending, ["null"]);
@@ -112,8 +110,8 @@ fn a_bridge_with_other_switches_never_runs_another_tool() {
     let mut pi = Extension::start(&tau, "PI_HT_BRIDGE_TOOL_PLAN=0");
     let mut call = |name: &str, data: Value| {
         let request = json!({"kind": "request", "id": 1, "target": "tool", "index": name, "data": data});
-        writeln!(pi.child.stdin.as_mut().unwrap(), "{request}").unwrap();
-        pi.lines.next().unwrap().unwrap()
+        pi.wire.write(format!("{request}\n"));
+        pi.wire.line()
     };
     assert_has(&call("ht_plan_complete", json!({})), "switched off");
     call("ht_notify", json!({"title": "By name", "body": "b"}));

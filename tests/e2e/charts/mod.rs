@@ -59,7 +59,7 @@ impl Project {
     }
 
     fn questions(&self) -> Vec<String> {
-        column(&self.get("agent.ask_pending")["pending"], "title")
+        column(&self.pending(), "title")
     }
 
     fn edit(&self, name: &str, from: &str, to: &str) {

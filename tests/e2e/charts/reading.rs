@@ -98,12 +98,12 @@ fn another_hosts_runs_get_widgets_and_their_gates_come_one_at_a_time() {
     let runner = tau.launch("sleep 600");
     gated_run(&tau, "b", runner.pid());
     tau.start();
-    let asked = || column(&tau.get("agent.ask_pending")["pending"], "title");
+    let asked = || column(&tau.pending(), "title");
     until_eq(asked, ["ship: Go [31mb 2?"]);
     gated_run(&tau, "a", runner.pid());
     until_eq(|| column(&tau.get("widget.list"), "state"), ["blocked", "blocked"]);
     assert_eq!(asked(), ["ship: Go [31mb 2?"]);
-    assert_eq!(column(&tau.get("agent.ask_pending")["pending"][0]["choices"], "id"), ["GO", "NO"]);
+    assert_eq!(column(&tau.pending()[0]["choices"], "id"), ["GO", "NO"]);
     tau.crash();
     until_eq(asked, ["ship: Go [31mb 2?"]);
     set_status(&tau, "b", "stopped", runner.pid());

@@ -33,7 +33,7 @@ fn a_release_goes_through_a_gate_a_kill_a_rewind_and_a_fork() {
     terminal.wait_for("SHIP › note");
     terminal.enter("By keys");
     until_eq(|| tau.questions(), ["Answer SHIP with this?"]);
-    assert!(text(&tau.get("agent.ask_pending")["pending"][0]["body"]).contains(r#""note": "By keys""#));
+    assert!(text(&tau.pending()[0]["body"]).contains(r#""note": "By keys""#));
     terminal.wait_for("Change it");
     terminal.send("1");
     tau.ends(&run, "complete");

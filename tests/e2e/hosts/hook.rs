@@ -97,21 +97,21 @@ fn the_gate_only_ever_denies() {
     let tau = Sandbox::started();
     let agent = StandIn::start(&tau, "codex", "");
     agent.begin("PreToolUse", bash("rm -rf build"));
-    let asked = questions(&tau, 1).remove(0);
+    let asked = tau.wait_for_questions(1)[0].take();
     assert_eq!(
         [&asked["body"], &asked["surface_id"], &asked["kind"]],
         ["rm -rf build", "surface:1", "confirm-command"]
     );
     assert_eq!(state(&agent.pane), "blocked");
     tau.crash();
-    let asked = questions(&tau, 1).remove(0);
+    let asked = tau.wait_for_questions(1)[0].take();
     assert_eq!(agent.pane.call("agent.status", json!({}))[0]["message"], "Codex wants to run a command");
     tau.call("agent.ask_cancel", json!({"request_id": asked["request_id"]}));
     is_denied(&agent.finish(), "the user refused it");
     assert_eq!((state(&agent.pane), pills(&tau)), ("working".into(), vec![]));
 
     agent.begin("PreToolUse", bash("rm -rf build"));
-    answer(&tau, "run-always");
+    tau.answer("run-always");
     assert_eq!(agent.finish(), Value::Null);
     assert_eq!(agent.tell("PreToolUse", bash("rm -rf build")), Value::Null);
     let patch = json!({"tool_name": "apply_patch", "tool_input": {"command": "+sudo rm -rf ("}});
@@ -124,7 +124,7 @@ fn the_deadline_denies_even_if_the_server_is_stuck() {
     let agent = StandIn::start(&tau, "claude", "");
     agent.begin_as("ht hook claude --deadline 1", "PreToolUse", bash("rm -rf build"));
     is_denied(&agent.finish(), "in time");
-    questions(&tau, 0);
+    tau.wait_for_questions(0);
 
     let server = tau.server_pid();
     process::freeze(server);
@@ -148,7 +148,7 @@ fn inside_tau_a_missing_server_or_hook_blocks_and_outside_nothing_does() {
     tau.ht("setup claude");
     let settings: Value = serde_json::from_str(&tau.read(".claude/settings.json")).unwrap();
     let installed = text(&settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]);
-    tau.write("moved", installed.replacen(env!("CARGO_BIN_EXE_ht"), "./gone", 1));
+    tau.write("moved", installed.replacen(&built("ht"), "./gone", 1));
     assert_eq!(tau.sh("HT_SURFACE=surface:1 sh moved <plain").status, Some(2));
     assert_eq!(tau.sh("sh moved <plain").status, Some(0));
 }
@@ -158,9 +158,9 @@ fn a_loosening_that_waits_for_approval_does_not_apply() {
     let tau = Sandbox::started();
     let agent = StandIn::start(&tau, "claude", "");
     tau.write(".config/tau/config.toml", "[safety]\nmode = 'off'\n");
-    questions(&tau, 1);
+    tau.wait_for_questions(1);
     agent.begin("PreToolUse", bash("rm -rf build"));
-    assert_eq!(questions(&tau, 2)[1]["body"], "rm -rf build");
+    assert_eq!(tau.wait_for_questions(2)[1]["body"], "rm -rf build");
 }
 
 #[test]
@@ -171,9 +171,9 @@ fn a_permission_prompt_is_an_approval() {
     let write = json!({"tool_name": "Write", "tool_input": {"file_path": "a", "content": "1\nfile_path: b\u{202e}"}});
     for (choice, expected) in [("allow", json!("allow")), ("deny", json!("deny")), ("pane", Value::Null)] {
         agent.begin("PermissionRequest", write.clone());
-        questions(&tau, 1);
+        tau.wait_for_questions(1);
         assert_eq!(state(&agent.pane), "blocked");
-        let asked = answer(&tau, choice);
+        let asked = tau.answer(choice);
         assert_eq!(asked["body"], "content: 1\n    file_path: b\\u{202e}\nfile_path: a");
         assert_eq!(asked["approval"], true);
         assert_eq!(agent.finish()["decision"]["behavior"], expected);
@@ -195,7 +195,7 @@ fn a_nested_agent_is_gated_and_shows_nothing() {
     agent.begin_as("codex", "Stop", json!({}));
     agent.finish();
     agent.begin_as("codex", "PreToolUse", bash("git push --force"));
-    assert_eq!(answer(&tau, "run")["title"], "Codex wants to run a command");
+    assert_eq!(tau.answer("run")["title"], "Codex wants to run a command");
     agent.finish();
     assert_eq!((state(&agent.pane), pills(&tau)), ("working".into(), vec!["surface:1 Claude=Outer".to_owned()]));
 }
@@ -282,7 +282,7 @@ fn codex_is_asked_before_it_starts_a_shell_to_type_into() {
     let tau = Sandbox::started();
     let agent = StandIn::start(&tau, "codex", "");
     agent.begin("PreToolUse", bash("sh"));
-    assert!(answer(&tau, "run")["reasons"].to_string().contains("what the agent types into it"));
+    assert!(tau.answer("run")["reasons"].to_string().contains("what the agent types into it"));
     assert_eq!(agent.finish(), Value::Null);
 }
 

@@ -1,21 +1,19 @@
 //! `ht mcp`, as a client sees it.
 
-use std::io::{BufRead, BufReader, Lines, Write};
-use std::process::{Child, ChildStdout, Stdio};
+use std::process::Child;
 
 use super::*;
 
 pub struct Client {
     child: Child,
-    replies: Lines<BufReader<ChildStdout>>,
+    wire: Connection,
     instructions: String,
 }
 
 impl Client {
     pub fn start(tau: &Sandbox, command: &str) -> Self {
-        let mut child = tau.command(command).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let replies = BufReader::new(child.stdout.take().unwrap()).lines();
-        let mut client = Self { child, replies, instructions: String::new() };
+        let (wire, child) = Connection::to_command(tau.command(command));
+        let mut client = Self { child, wire, instructions: String::new() };
         let hello =
             json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
         client.instructions = text(&client.ask("initialize", hello)["result"]["instructions"]);
@@ -25,13 +23,12 @@ impl Client {
 
     fn send(&mut self, mut message: Value) {
         message["jsonrpc"] = "2.0".into();
-        writeln!(self.child.stdin.as_mut().unwrap(), "{message}").unwrap();
+        self.wire.write(format!("{message}\n"));
     }
 
     fn ask(&mut self, method: &str, params: Value) -> Value {
         self.send(json!({"id": 0, "method": method, "params": params}));
-        let mut replies = self.replies.by_ref().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
-        replies.find(|reply| reply["id"] == 0).unwrap()
+        std::iter::repeat_with(|| self.wire.receive()).find(|reply| reply["id"] == 0).unwrap()
     }
 
     pub fn call(&mut self, name: &str, arguments: Value) -> Value {
@@ -84,15 +81,15 @@ fn a_waiting_call_holds_up_no_other_and_is_withdrawn_by_cancelling_or_leaving() 
     let mut client = Client::start(&tau, IN_PANE);
     let risky = json!({"name": "ht_run_in_split", "arguments": {"command": "rm -rf build"}});
     client.send(json!({"id": 7, "method": "tools/call", "params": risky}));
-    assert_eq!(questions(&tau, 1)[0]["body"], "rm -rf build");
+    assert_eq!(tau.wait_for_questions(1)[0]["body"], "rm -rf build");
     assert_eq!(client.call("ht_notify", json!({"title": "Meanwhile"}))["result"]["isError"], false);
     client.send(json!({"method": "notifications/cancelled", "params": {"requestId": 7}}));
-    questions(&tau, 0);
+    tau.wait_for_questions(0);
 
     client.send(json!({"id": 8, "method": "tools/call", "params": risky}));
-    questions(&tau, 1);
-    drop(client.child.stdin.take());
-    questions(&tau, 0);
+    tau.wait_for_questions(1);
+    client.wire.finish_writing();
+    tau.wait_for_questions(0);
     assert!(client.child.wait().unwrap().success());
     assert!(tau.home.join("build").exists() && tau.surfaces().len() == 1);
 }
@@ -104,8 +101,8 @@ fn a_request_that_rust_cannot_read_is_still_answered() {
     let mut notify = |title: &[u8]| {
         let start =
             br#"{"jsonrpc":"2.0","id":5,"method":"tools/call","params":{"name":"ht_notify","arguments":{"title":"#;
-        client.child.stdin.as_mut().unwrap().write_all(&[start, title, b"}}}\n"].concat()).unwrap();
-        client.replies.next().unwrap().unwrap()
+        client.wire.write([start, title, b"}}}\n"].concat());
+        client.wire.line()
     };
     notify(br#""cut \ud83d""#);
     notify(b"\"caf\xe9\"");
@@ -133,7 +130,7 @@ fn a_client_drives_a_shell_and_waits_for_its_news() {
     client.send(json!({"id": 7, "method": "tools/call", "params": wait}));
     until(|| column(&tau.get("service.list"), "calls"), |calls| calls.contains(&"1".into()));
     tau.ht("shell send it x --submit");
-    let end = said(serde_json::from_str(&client.replies.next().unwrap().unwrap()).unwrap());
+    let end = said(client.wire.receive());
     assert_eq!(end, "Session it has exited with status 3.\n\nready\ngot x");
     let refused = client.call("interactive_shell", json!({"action": "kill", "sessionId": "other"}));
     assert_eq!(refused["result"]["isError"], true);

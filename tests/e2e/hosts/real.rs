@@ -48,10 +48,11 @@ fn press(terminal: &Terminal, shown: &str, keys: &str) {
 fn start_codex(pane: &Pane, command: &str) {
     pane.enter(command);
     pane.wait_for("Trust all and continue");
-    // Codex drops keys that come just after it has drawn this.
+    // Codex drops keys that come just after it has drawn this. One that is only late must not be sent twice.
+    pane.try_ht("wait --quiet 500 --timeout-ms 3000");
     let step_down = || {
         pane.ht("send-key down");
-        pane.try_ht("wait --quiet 500 --timeout-ms 3000");
+        pane.try_ht("wait --text '› 2.' --timeout-ms 5000");
         pane.screen()
     };
     until(step_down, |screen| screen.contains("› 2."));
@@ -92,9 +93,9 @@ fn works_in_tau(name: &str) {
 
     for (number, keys, stays) in [(3, "\r", true), (4, "yr", false)] {
         prompt(&agent, &format!("{number} run rm -r two"));
-        questions(&tau, 1);
+        tau.wait_for_questions(1);
         tau.crash();
-        questions(&tau, 1);
+        tau.wait_for_questions(1);
         agent.ht(&format!("rename-surface recovered-{number}"));
         terminal.wait_for(&format!("recovered-{number}"));
         press(&terminal, "$ rm -r two", keys);
@@ -104,9 +105,9 @@ fn works_in_tau(name: &str) {
 
     tau.mkdir("three");
     prompt(&agent, "5 run rm -r three");
-    questions(&tau, 1);
+    tau.wait_for_questions(1);
     terminal.send("\x1b");
-    questions(&tau, 0);
+    tau.wait_for_questions(0);
     terminal.wait_for_no("Bash rm -r three");
     agent.ht("wait --state idle");
     assert!(exists("three"));
@@ -126,10 +127,10 @@ fn works_in_tau(name: &str) {
     }
     let has_dialog = |screen: &Screen| screen.contains("1. Yes") || screen.contains("1. Allow ");
     agent.wait_until(has_dialog);
-    questions(&tau, usize::from(name == "claude"));
+    tau.wait_for_questions(usize::from(name == "claude"));
     // The dialog can show before the agent says that it is blocked, and it drops the first keys.
     until(|| (terminal.send("\r"), agent.screen()).1, |screen| !has_dialog(screen));
-    questions(&tau, 0);
+    tau.wait_for_questions(0);
     answered(&terminal, &agent, 8);
     let titles = column(&tau.get("sidebar.get")["notifications"], "title");
     assert_eq!(titles.iter().filter(|title| title.starts_with("Note")).collect::<Vec<_>>(), ["Note 6", "Note 8"]);
@@ -194,8 +195,8 @@ fn sessions_of_codexs_daemon_land_on_their_own_panes() {
         prompt(&second, "2 run rm -r two");
     });
     for (pane, number, folder) in [(&first, 1, "one"), (&second, 2, "two")] {
-        let asked =
-            questions(&tau, 3 - number).into_iter().find(|asked| asked["body"] == format!("rm -r {folder}")).unwrap();
+        let all = tau.wait_for_questions(3 - number);
+        let asked = all.as_array().unwrap().iter().find(|asked| asked["body"] == format!("rm -r {folder}")).unwrap();
         assert_eq!((text(&asked["surface_id"]), state(pane)), (pane.id.clone(), "blocked".into()));
         assert!(pills(&tau).contains(&format!("{pane} Codex={number} run rm -r {folder}")));
         tau.call("agent.ask_cancel", json!({"request_id": asked["request_id"]}));
@@ -203,7 +204,7 @@ fn sessions_of_codexs_daemon_land_on_their_own_panes() {
     }
 
     prompt(&second, "3 notify");
-    assert_eq!(answer(&tau, "allow")["surface_id"], second.id);
+    assert_eq!(tau.answer("allow")["surface_id"], second.id);
     answered(&terminal, &second, 3);
     let notifications = tau.get("sidebar.get")["notifications"].take();
     let note = notifications.as_array().unwrap().iter().find(|note| note["title"] == "Note 3").unwrap();

@@ -5,7 +5,6 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 
 use super::*;
 
-const HT: &str = env!("CARGO_BIN_EXE_ht");
 const SETTINGS: &str = "{\n\t// mine\n\t\"model\": \"opus\",\n\t\"hooks\": {\n\t\t\"Stop\": [\n\t\t\t{ \"hooks\": [{ \"type\": \"command\", \"command\": \"say done\" }] }\n\t\t]\n\t},\n\t\"env\": { \"KEY\": \"sk-secret\", \"N\": 1.50 }\n}\n";
 const CONFIG: &str =
     "# mine\nmodel   = 'm1' # why\n\n[mcp_servers.other]\ncommand = \"x\"\n\n[tui]\nkey = 'sk-secret'\n# the end\n";
@@ -34,7 +33,7 @@ fn installing_twice_and_removing_gives_back_each_byte() {
             assert_eq!(tau.read(file), original);
             assert!(!tau.ht(&format!("setup {agent}")).contains("sk-secret"));
             let installed = tau.read(file);
-            assert!(installed.contains(HT), "{installed}");
+            assert!(installed.contains(&built("ht")), "{installed}");
             assert_eq!(installed.replace("\r\n", "").contains('\n'), original == plain, "{installed:?}");
             assert!(tau.ht(&format!("setup {agent}")).starts_with("Nothing to change"));
             tau.ht(&format!("setup {agent} --remove"));
@@ -51,7 +50,7 @@ fn an_update_names_the_new_ht_and_removal_leaves_no_file() {
     all("");
     let current: Vec<String> = files.clone().map(|file| tau.read(file)).collect();
     for file in files.clone() {
-        tau.write(file, tau.read(file).replace(HT, "/old/ht"));
+        tau.write(file, tau.read(file).replace(&built("ht"), "/old/ht"));
     }
     assert!(all("").iter().all(|shown| shown.contains("\n  ~ ") && !shown.contains("\n  + ")));
     assert_eq!(files.clone().map(|file| tau.read(file)).collect::<Vec<_>>(), current);
@@ -68,7 +67,9 @@ fn links_modes_and_the_agents_own_folders_are_respected() {
     tau.set_env("CODEX_HOME", tau.mkdir("elsewhere"));
     symlink(&kept, tau.path("elsewhere/config.toml")).unwrap();
     tau.ht("setup codex");
-    assert!(tau.home.join("elsewhere/config.toml").is_symlink() && tau.read("dotfiles/codex.toml").contains(HT));
+    assert!(
+        tau.home.join("elsewhere/config.toml").is_symlink() && tau.read("dotfiles/codex.toml").contains(&built("ht"))
+    );
     assert_eq!(fs::metadata(&kept).unwrap().permissions().mode() & 0o777, 0o640);
     assert!(tau.ht("setup codex").starts_with("Nothing to change"));
 }

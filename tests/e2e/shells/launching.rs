@@ -71,7 +71,7 @@ fn the_launch_policy_covers_every_command_and_adds_to_the_gate() {
     assert_eq!(tau.run("ht shell start -- true").status, Some(3));
     tau.write(GLOBAL, "");
     tau.write(".config/tau/config.toml", "");
-    assert!(text(&tau.shell_question()["body"]).contains("launch_policy = \"allow\" for \"false\""));
+    assert!(text(&tau.question()["body"]).contains("launch_policy = \"allow\" for \"false\""));
     assert_eq!(tau.run("ht shell start -- false").status, Some(3));
     tau.write(PROJECT, r#"{"launchPolicy": []}"#);
     tau.run("ht shell start -- true").fails_with("launchPolicy may be set only in");

@@ -46,15 +46,10 @@ impl Sandbox {
         self.shell_notices(&format!("{id} --end")).pop().unwrap()["details"].take()
     }
 
-    #[track_caller]
-    fn shell_question(&self) -> Value {
-        until(|| self.get("agent.ask_pending")["pending"][0].clone(), Value::is_object)
-    }
-
     /// Runs the command, which must ask about `body`, and answers.
     #[track_caller]
     fn shell_asks(&self, line: &str, body: &str, approve: bool) -> Outcome {
-        let (running, question) = (self.launch(line), self.shell_question());
+        let (running, question) = (self.launch(line), self.question());
         assert_eq!(question["body"], body);
         let answer = json!({"request_id": question["request_id"], "value": "run"});
         self.call(if approve { "agent.ask_answer" } else { "agent.ask_cancel" }, answer);

@@ -83,6 +83,12 @@ impl Outcome {
     /// Exit status 1, and a message that names the cause.
     #[track_caller]
     pub fn fails_with(self, cause: &str) {
-        assert!(self.status == Some(1) && self.stderr.contains(cause), "expected {cause:?} from {self:#?}");
+        self.exits_with(1, cause);
+    }
+
+    #[track_caller]
+    pub fn exits_with(self, status: i32, cause: &str) {
+        let is_right = self.status == Some(status) && self.stderr.contains(cause);
+        assert!(is_right, "expected {status} and {cause:?} from {self:#?}");
     }
 }

@@ -1,9 +1,11 @@
-//! A raw connection to the socket, which shares no code with tau's own client.
+//! A raw connection to the socket or to a command, which shares no code with tau's own client.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::Shutdown;
+use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
+use std::process::{Child, Command};
 
 use super::{PATIENCE, Value, json};
 
@@ -14,7 +16,17 @@ pub struct Connection {
 impl Connection {
     #[track_caller]
     pub fn open(socket: &Path) -> Self {
-        let stream = UnixStream::connect(socket).unwrap();
+        Self::over(UnixStream::connect(socket).unwrap())
+    }
+
+    /// Starts a command, and connects to its standard input and output. Unlike a pipe, this gives up on silence.
+    pub fn to_command(mut command: Command) -> (Self, Child) {
+        let (ours, theirs) = UnixStream::pair().unwrap();
+        command.stdin(OwnedFd::from(theirs.try_clone().unwrap())).stdout(OwnedFd::from(theirs));
+        (Self::over(ours), command.spawn().unwrap())
+    }
+
+    fn over(stream: UnixStream) -> Self {
         stream.set_read_timeout(Some(PATIENCE)).unwrap();
         stream.set_write_timeout(Some(PATIENCE)).unwrap();
         Self { reader: BufReader::new(stream) }

@@ -5,7 +5,7 @@ use std::os::unix::fs::MetadataExt;
 
 use rustix::process::{Pid, Resource, Rlimit, Signal};
 
-use super::until_eq;
+use super::{input_gap, until, until_eq};
 
 /// Signalling a process that has ended does nothing.
 pub fn signal(pid: u32, signal: Signal) {
@@ -80,6 +80,24 @@ pub fn limit_descriptors(pid: u32, count: u64) {
 /// How often the process has gone to sleep, and so how often something woke it.
 pub fn wake_ups(pid: u32) -> u64 {
     number(pid, "voluntary_ctxt_switches")
+}
+
+/// Waits for a stretch in which nothing wakes these processes. Saving follows a change, so it may be slow to begin.
+#[track_caller]
+pub fn wait_for_silence<const N: usize>(pids: [u32; N], milliseconds: u64) {
+    let is_silent = || {
+        let before = pids.map(wake_ups);
+        input_gap(milliseconds);
+        before == pids.map(wake_ups)
+    };
+    until_eq(is_silent, true);
+}
+
+/// The `ht bridge` of this pi, once it runs.
+#[track_caller]
+pub fn bridge_of(pi: u32) -> u32 {
+    let is_bridge = |&pid: &u32| is_alive(pid) && executable(pid).ends_with("/ht");
+    until(|| children(pi).into_iter().find(is_bridge), Option::is_some).unwrap()
 }
 
 /// What each open descriptor refers to.

@@ -15,6 +15,16 @@ pub const PROMPT: &str = "sh$";
 /// How long a server gets to stop by itself when the sandbox is dropped.
 const GRACE: Duration = Duration::from_secs(5);
 
+fn binaries() -> PathBuf {
+    let ours = Path::new(env!("CARGO_BIN_EXE_tau")).parent().unwrap();
+    std::env::var_os("TAU_BINARIES").map_or(ours.to_owned(), |folder| fs::canonicalize(folder).unwrap())
+}
+
+/// The path of the `tau` or `ht` under test.
+pub fn built(name: &str) -> String {
+    binaries().join(name).display().to_string()
+}
+
 pub struct Sandbox {
     _directory: TempDir,
     /// Also the directory that commands start in.
@@ -31,12 +41,9 @@ impl Sandbox {
         let root = directory.path().canonicalize().unwrap();
         let (home, socket) = (root.join("home"), root.join("socket"));
         let mut sandbox = Self { _directory: directory, home, socket, env: BTreeMap::new() };
-        let built = Path::new(env!("CARGO_BIN_EXE_tau")).parent().unwrap();
-        let built =
-            std::env::var_os("TAU_BINARIES").map_or(built.to_owned(), |folder| fs::canonicalize(folder).unwrap());
         sandbox.set_env("HOME", sandbox.path(""));
         sandbox.set_env("HT_SOCKET_PATH", sandbox.socket.display().to_string());
-        sandbox.set_env("PATH", format!("{}:{}:/usr/bin:/bin", sandbox.path("bin"), built.display()));
+        sandbox.set_env("PATH", format!("{}:{}:/usr/bin:/bin", sandbox.path("bin"), binaries().display()));
         sandbox.set_env("XDG_STATE_HOME", sandbox.path("state"));
         sandbox.set_env("SHELL", "/bin/sh");
         sandbox.set_env("PS1", format!("{PROMPT} "));

@@ -66,13 +66,7 @@ impl Phone {
     }
 
     fn pending(&self) -> Vec<Value> {
-        self.tau.get("agent.ask_pending")["pending"].as_array().unwrap().clone()
-    }
-
-    #[track_caller]
-    fn answer_here(&self, value: &str) {
-        let id = until(|| self.pending(), |pending| !pending.is_empty())[0]["request_id"].clone();
-        self.tau.call("agent.ask_answer", json!({"request_id": id, "value": value}));
+        self.tau.pending().as_array().unwrap().clone()
     }
 
     fn service(&self) -> Value {

@@ -18,7 +18,7 @@ fn the_first_answer_wins_and_the_other_side_shows_it() {
     let asked = phone.ask_yesno("Again?");
     let second = api.wait_for("Again?");
     assert_eq!(api.press(&first, "Yes"), OLD);
-    phone.answer_here("yes");
+    phone.tau.answer("yes");
     assert!(buttons(&api.wait_for("✓ Answered in tau: Yes")).is_empty());
     assert_eq!((api.press(&second, "No"), asked.outcome()), (OLD.into(), "yes".into()));
 

@@ -50,7 +50,7 @@ fn setup_pairs_by_a_code_and_the_running_server_asks_before_it_applies() {
     assert_eq!(api.wait_for("test message")["chat"]["id"], ANN);
     terminal.wait_for("ht ask answer req:");
     assert_eq!(tau.ht("telegram"), "disabled");
-    phone.answer_here("run");
+    phone.tau.answer("run");
     assert_eq!(terminal.wait_for_exit(), Some(0));
     assert!(terminal.screen().contains("Done. Questions now go to @tau_test_bot.") && !terminal.has_received(SECRET));
 

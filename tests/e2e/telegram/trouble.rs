@@ -16,7 +16,7 @@ fn an_outage_blocks_nothing_here_and_what_still_waits_is_sent_after_it() {
     api.fail("sendMessage", Fault::Hang);
     let asked = phone.ask_yesno("Hung?");
     until_eq(|| api.count("sendMessage"), 1);
-    phone.answer_here("yes");
+    phone.tau.answer("yes");
     assert_eq!(asked.outcome(), "yes");
 
     api.fail("*", Fault::Gateway);
