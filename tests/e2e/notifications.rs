@@ -82,3 +82,19 @@ fn a_toast_stays_within_its_own_pane() {
     left.ht("notify Finished");
     assert!(terminal.wait_for("Finished").find("Finished").unwrap().0 < 20);
 }
+
+#[test]
+fn a_pane_takes_its_unread_count_and_its_own_pills_to_another_workspace() {
+    let tau = Sandbox::started();
+    let (mover, other) = (tau.split("right"), tau.workspace(""));
+    mover.ht("notify Built");
+    mover.call("sidebar.set_status", json!({"key": "own", "value": "1"}));
+    mover.call("sidebar.set_status", json!({"key": "lent", "value": "1", "workspace_id": other.workspace()}));
+    let cards = || {
+        let describe = |card: &Value| format!("{} {}", card["unread"], column(&card["pills"], "key").join(" "));
+        Vec::from_iter(tau.get("sidebar.get")["workspaces"].as_array().unwrap().iter().map(describe))
+    };
+    assert_eq!(cards(), ["1 own", "0 lent"]);
+    mover.ht(&format!("move-surface --workspace {}", other.workspace()));
+    assert_eq!(cards(), ["0 ", "1 own lent"]);
+}

@@ -10,6 +10,7 @@ mod sequences;
 mod shelf;
 mod widgets;
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
@@ -43,6 +44,8 @@ pub struct Board {
     widgets: Shelf<String, widgets::Published>,
     notifications: Shelf<NotificationId, Notification>,
     last_notification: Recorded<u64>,
+    /// Counted again after a change to the notifications or the model.
+    unread: OnceCell<notifications::Unread>,
     /// A script in a loop must not bury the desktop.
     pub desktop_allowance: sequences::Allowance<5>,
     speakers: BTreeMap<SurfaceId, sequences::Speaker>,
@@ -57,9 +60,9 @@ pub struct Board {
 /// Whose something is, and where it shows. It lasts as long as both do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Place {
-    surface: Option<SurfaceId>,
-    /// `None` follows the surface wherever it is moved.
+    /// `None` follows the surface wherever it is moved. It comes first, so that a workspace's places sort together.
     workspace: Option<WorkspaceId>,
+    surface: Option<SurfaceId>,
 }
 
 impl Place {
@@ -118,6 +121,7 @@ impl Server {
     /// Takes down what belonged to surfaces and workspaces that have gone, and marks what the user now looks at.
     pub(super) fn reconcile_board(&mut self) {
         self.board.speakers.retain(|id, _| self.model.surfaces.contains_key(id));
+        self.board.unread.take();
         self.follow_moved_surfaces();
         self.prune_pills();
         self.prune_progress();

@@ -1,14 +1,23 @@
 //! Notifications, and when they count as read.
 
+use std::collections::BTreeMap;
+
 use tau_protocol::methods::notification::{Clear, Create, Dismiss, List, Notification};
 use tau_protocol::now_ms;
-use tau_protocol::{Done, Event, NotificationId, RpcError, SurfaceId};
+use tau_protocol::{Done, Event, NotificationId, RpcError, SurfaceId, WorkspaceId};
 
 use super::{MAX_NAME_BYTES, MAX_TEXT_BYTES, check_length, check_name};
 use crate::server::Server;
 use crate::server::dispatch::{Answer, Call, Result};
 
 const MAX_NOTIFICATIONS: usize = 500;
+
+/// The sidebar asks about every pane and workspace in each of its frames.
+#[derive(Default)]
+pub struct Unread {
+    by_surface: BTreeMap<Option<SurfaceId>, usize>,
+    by_workspace: BTreeMap<Option<WorkspaceId>, usize>,
+}
 
 impl Answer for Create {
     fn answer(self, server: &mut Server, call: &Call) -> Result<Done> {
@@ -68,6 +77,7 @@ impl Server {
         self.emit(Event::NotificationCreated { notification: notification.clone() });
         self.announce(&notification);
         self.board.notifications.insert(notification.id, notification);
+        self.board.unread.take();
         surface_id.inspect(|&id| self.retract_plain_notice(id));
         let oldest = self.notifications().next().map(|oldest| oldest.id);
         if let Some(oldest) = oldest.filter(|_| self.board.notifications.len() > MAX_NOTIFICATIONS) {
@@ -85,9 +95,35 @@ impl Server {
         self.notifications().filter(|notification| !notification.read)
     }
 
+    /// The workspace that holds the notification's pane, or last did.
+    pub fn source_of(&self, notification: &Notification) -> Option<WorkspaceId> {
+        let surface = notification.surface_id.and_then(|id| self.model.surfaces.get(&id));
+        surface.map(|surface| surface.workspace).or(notification.workspace_id)
+    }
+
+    pub fn unread_in(&self, workspace: WorkspaceId) -> usize {
+        self.unread_counts().by_workspace.get(&Some(workspace)).copied().unwrap_or(0)
+    }
+
+    pub fn unread_from(&self, surface: SurfaceId) -> usize {
+        self.unread_counts().by_surface.get(&Some(surface)).copied().unwrap_or(0)
+    }
+
+    fn unread_counts(&self) -> &Unread {
+        self.board.unread.get_or_init(|| {
+            let mut counts = Unread::default();
+            for notification in self.unread() {
+                *counts.by_surface.entry(notification.surface_id).or_default() += 1;
+                *counts.by_workspace.entry(self.source_of(notification)).or_default() += 1;
+            }
+            counts
+        })
+    }
+
     pub fn dismiss_notification(&mut self, id: NotificationId) -> Result<()> {
         let removed = self.board.notifications.remove(&id);
         removed.ok_or_else(|| RpcError::not_found(format!("there is no notification {id}")))?;
+        self.board.unread.take();
         self.emit(Event::NotificationRemoved { id });
         Ok(())
     }
@@ -101,6 +137,7 @@ impl Server {
     pub fn mark_read(&mut self, is_seen: impl Fn(&Notification) -> bool) {
         for id in self.board.notifications.keys_where(|_, notification| !notification.read && is_seen(notification)) {
             self.board.notifications.get_mut(&id).into_iter().for_each(|notification| notification.read = true);
+            self.board.unread.take();
             self.emit(Event::NotificationRead { id });
         }
     }

@@ -48,7 +48,12 @@ impl Answer for ClearStatus {
 impl Server {
     /// Oldest first.
     pub fn pills_in(&self, workspace: WorkspaceId) -> Vec<&Pill> {
-        self.board.pills.oldest_first(|(place, _), _| place.home(&self.model) == Some(workspace))
+        let pills = &self.board.pills;
+        let fixed =
+            pills.run((Place::of_workspace(workspace), String::new()), |(it, _)| it.workspace == Some(workspace));
+        let places = self.model.surfaces_in(workspace).map(Place::of_surface);
+        let following = places.flat_map(|place| pills.run((place, String::new()), move |(it, _)| *it == place));
+        pills.oldest_first(fixed.chain(following))
     }
 
     /// Those with this key and this owner, or with `None` whoever's.

@@ -63,7 +63,8 @@ impl Answer for Clear {
 
 impl Answer for List {
     fn answer(self, server: &mut Server, _: &Call) -> Result<PlanList> {
-        Ok(PlanList { plans: server.board.plans.oldest_first(|_, _| true).into_iter().cloned().collect() })
+        let plans = &server.board.plans;
+        Ok(PlanList { plans: plans.oldest_first(plans.range(..)).into_iter().cloned().collect() })
     }
 }
 
@@ -84,7 +85,7 @@ fn read_steps(given: &[Value]) -> Result<Vec<Step>> {
 impl Server {
     /// Oldest first.
     pub fn plans_in(&self, workspace: WorkspaceId) -> Vec<&Plan> {
-        self.board.plans.oldest_first(|(id, _), _| *id == workspace)
+        self.board.plans.oldest_first(self.board.plans.run((workspace, None), |(id, _)| *id == workspace))
     }
 
     /// The plan that the pill with this key stands for.

@@ -1,8 +1,7 @@
 //! `sidebar.get`: the board as data.
 
-use tau_protocol::methods::notification::Notification;
+use tau_protocol::WorkspaceId;
 use tau_protocol::methods::sidebar::{SidebarContents, SurfaceRow, WorkspaceCard};
-use tau_protocol::{SurfaceId, WorkspaceId};
 
 use crate::server::Server;
 use crate::server::dispatch::Result;
@@ -17,20 +16,6 @@ impl Server {
             workspaces: workspaces.map(|workspace| self.describe_card(workspace)).collect(),
             notifications: self.notifications().filter(|found| is_wanted(self.source_of(found))).cloned().collect(),
         })
-    }
-
-    /// The workspace that holds the notification's pane, or last did.
-    pub fn source_of(&self, notification: &Notification) -> Option<WorkspaceId> {
-        let surface = notification.surface_id.and_then(|id| self.model.surfaces.get(&id));
-        surface.map(|surface| surface.workspace).or(notification.workspace_id)
-    }
-
-    pub fn unread_in(&self, workspace: WorkspaceId) -> usize {
-        self.unread().filter(|notification| self.source_of(notification) == Some(workspace)).count()
-    }
-
-    pub fn unread_from(&self, surface: SurfaceId) -> usize {
-        self.unread().filter(|notification| notification.surface_id == Some(surface)).count()
     }
 
     fn describe_card(&self, workspace: &Workspace) -> WorkspaceCard {

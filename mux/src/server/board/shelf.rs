@@ -100,13 +100,19 @@ impl<K: Ord + Clone + Serialize + DeserializeOwned, V: Serialize + DeserializeOw
         self.range(..).filter(|(key, value)| wanted(key, value)).map(|(key, _)| key.clone()).collect()
     }
 
-    pub fn oldest_first(&self, wanted: impl Fn(&K, &V) -> bool) -> Vec<&V> {
-        let mut found: Vec<_> = self.entries.iter().filter(|(key, (_, value))| wanted(key, value)).collect();
-        found.sort_unstable_by_key(|(_, (number, _))| *number);
-        found.into_iter().map(|(_, (_, value))| value).collect()
+    /// The entries from the key `first` on, for as long as `is_in_run` holds.
+    pub fn run(&self, first: K, is_in_run: impl Fn(&K) -> bool) -> impl Iterator<Item = (&K, &V)> {
+        self.range(first..).take_while(move |(key, _)| is_in_run(key))
     }
 
-    /// The oldest of the run of keys that starts at `first`, if there are more than `limit` in it.
+    /// Puts some of its entries in the order of their coming.
+    pub fn oldest_first<'a>(&'a self, entries: impl Iterator<Item = (&'a K, &'a V)>) -> Vec<&'a V> {
+        let mut found = Vec::from_iter(entries.map(|(key, value)| (self.entries[key].0, value)));
+        found.sort_unstable_by_key(|&(number, _)| number);
+        found.into_iter().map(|(_, value)| value).collect()
+    }
+
+    /// The oldest of a [run](Self::run), if there are more than `limit` in it.
     pub fn surplus(&self, first: K, is_in_run: impl Fn(&K) -> bool, limit: usize) -> Option<K> {
         let run = self.entries.range(first..).take_while(|(key, _)| is_in_run(key));
         run.clone().nth(limit)?;

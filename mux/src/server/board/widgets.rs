@@ -77,7 +77,8 @@ impl Answer for Remove {
 
 impl Answer for List {
     fn answer(self, server: &mut Server, _: &Call) -> Result<Vec<Widget>> {
-        Ok(server.board.widgets.oldest_first(|_, _| true).into_iter().map(|found| found.widget.clone()).collect())
+        let widgets = &server.board.widgets;
+        Ok(widgets.oldest_first(widgets.range(..)).into_iter().map(|found| found.widget.clone()).collect())
     }
 }
 
@@ -88,8 +89,8 @@ impl Server {
 
     /// Oldest first.
     pub fn widgets_in(&self, workspace: WorkspaceId) -> impl Iterator<Item = &Widget> {
-        let here = self.board.widgets.oldest_first(|_, found| found.widget.workspace_id == Some(workspace));
-        here.into_iter().map(|found| &found.widget)
+        let here = self.board.widgets.range(..).filter(|(_, found)| found.widget.workspace_id == Some(workspace));
+        self.board.widgets.oldest_first(here).into_iter().map(|found| &found.widget)
     }
 
     /// Says whether there was one.

@@ -30,8 +30,8 @@ impl Server {
     }
 
     fn kept_for<'a>(&'a self, service: &'a str) -> impl Iterator<Item = (&'a String, &'a String)> {
-        let from_first = self.services.memory.range((service.to_owned(), String::new())..);
-        from_first.take_while(move |((owner, _), _)| owner == service).map(|((_, key), value)| (key, value))
+        let own = self.services.memory.run((service.to_owned(), String::new()), move |(owner, _)| owner == service);
+        own.map(|((_, key), value)| (key, value))
     }
 }
 
