@@ -18,13 +18,22 @@ macro_rules! for_each_service {
             "chart" => tau_chart::serve,
                 BuiltIn { starts_with_server: |_| $crate::methods::chart::has_runs(), ..BuiltIn::ON_USE };
             "browser" => tau_browser::serve, BuiltIn::ON_USE;
-            "screenshot" => tau_screenshot::serve, BuiltIn::ON_USE;
-            "shell" => tau_shell::serve, BuiltIn::ON_USE;
+            "screenshot" => tau_screenshot::serve, BuiltIn {
+                // Otherwise the heap keeps the pixels of the largest picture so far.
+                tunables: Some("glibc.malloc.arena_max=1:glibc.malloc.mmap_threshold=131072"),
+                ..BuiltIn::ON_USE
+            };
+            "shell" => tau_shell::serve, BuiltIn {
+                // Otherwise calls that overlap each keep a heap, and each thread hoards what others have allocated.
+                tunables: Some("glibc.malloc.arena_max=1:glibc.malloc.tcache_count=0"),
+                ..BuiltIn::ON_USE
+            };
             "telegram" => tau_telegram::serve, BuiltIn {
                 starts_with_server: |config| config.telegram.enabled,
                 settings: |config| serde_json::json!(config.telegram),
                 approves: true,
                 while_off: Some($crate::methods::telegram::while_off),
+                ..BuiltIn::ON_USE
             };
         }
     };
@@ -49,14 +58,21 @@ pub struct BuiltIn {
     pub approves: bool,
     /// With this, it runs only while it starts with the server, and this answers its methods meanwhile.
     pub while_off: Option<StandIn>,
+    /// Its `GLIBC_TUNABLES`, which programs that it starts would inherit.
+    pub tunables: Option<&'static str>,
 }
 
 /// Answers a method, given its name.
 pub type StandIn = fn(&str) -> Result<Value, RpcError>;
 
 impl BuiltIn {
-    pub const ON_USE: Self =
-        Self { starts_with_server: |_| false, settings: |_| Value::Null, approves: false, while_off: None };
+    pub const ON_USE: Self = Self {
+        starts_with_server: |_| false,
+        settings: |_| Value::Null,
+        approves: false,
+        while_off: None,
+        tunables: None,
+    };
 }
 
 macro_rules! rows {

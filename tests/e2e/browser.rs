@@ -47,12 +47,6 @@ pub fn serve() -> String {
     address
 }
 
-pub fn service_pid(tau: &Sandbox) -> u32 {
-    let services = tau.get("service.list");
-    let service = services.as_array().unwrap().iter().find(|service| service["name"] == "browser");
-    service.unwrap()["pid"].as_u64().unwrap() as u32
-}
-
 fn family(pid: u32) -> Vec<u32> {
     [pid].into_iter().chain(process::children(pid).into_iter().flat_map(family)).collect()
 }
@@ -134,7 +128,7 @@ fn the_verbs_drive_a_page_and_return_its_data() {
     assert_eq!([ht("cookie-delete 127.0.0.1 kept"), ht("cookie-delete 127.0.0.1 kept")], ["OK", "NOT_FOUND"]);
     ht("cookie-import jar.txt");
 
-    let processes = family(service_pid(&tau));
+    let processes = family(tau.service_pid("browser"));
     assert!(processes.len() > 3, "{processes:?}");
     ht("close");
     processes.into_iter().for_each(process::wait_for_end);
@@ -236,14 +230,14 @@ fn the_pane_shows_text_and_outlives_the_browser_and_the_server() {
     terminal.send("\x1b[1;3D");
     terminal.wait_for("Order");
 
-    process::kill(process::children(service_pid(&tau))[0]);
+    process::kill(process::children(tau.service_pid("browser"))[0]);
     terminal.wait_for("The page has crashed");
     terminal.send("\x12");
     terminal.wait_for("Order");
     tau.crash();
     until(|| tau.run("ht browser get title").stdout, |title| title == "Shop\n");
     terminal.wait_for("Order");
-    let processes = family(service_pid(&tau));
+    let processes = family(tau.service_pid("browser"));
     tau.ht("close-surface");
     processes.into_iter().for_each(process::wait_for_end);
 }

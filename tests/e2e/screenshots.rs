@@ -146,13 +146,20 @@ fn the_service_starts_after_its_files_are_replaced_and_sleeps_when_idle() {
     let [_, ht] = install();
     tau.crash();
     tau.ht("screenshot -o .");
-    let services = tau.get("service.list");
-    let pid =
-        services.as_array().unwrap().iter().find(|it| it["name"] == "screenshot").unwrap()["pid"].as_u64().unwrap();
-    assert_eq!(process::executable(pid as u32), ht);
-    let before = process::wake_ups(pid as u32);
+    let pid = tau.service_pid("screenshot");
+    assert_eq!(process::executable(pid), ht);
+    let before = process::wake_ups(pid);
     tau.split("right").enter("seq 1000");
     tau.focused().wait_for_line("1000");
-    assert!(process::wake_ups(pid as u32) <= before + 1);
+    assert!(process::wake_ups(pid) <= before + 1);
     tau.run("ht service screenshot").fails_with("a service is started by the server");
+}
+
+#[test]
+fn the_service_keeps_no_picture_in_memory() {
+    let tau = Sandbox::started();
+    // Eight megabytes of pixels, twice: the allocator returns the first block of such a size by itself.
+    let pane = tau.spawn("--background --size 200x60", "exec cat");
+    (0..2).for_each(|_| drop(pane.ht("screenshot -o .")));
+    assert!(process::megabytes(tau.service_pid("screenshot")) < 5);
 }

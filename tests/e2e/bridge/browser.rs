@@ -38,7 +38,7 @@ fn pi_opens_a_page_sees_its_error_and_acts_on_it() {
     call("ht_browser_wait", json!({"selector": "a"}));
     assert_eq!(call("ht_browser_eval", json!({"script": "[window.NEAR, window.FAR].join()"})), "\"own,\"");
     // A new service loads the page again, before the agent's next call.
-    process::kill(crate::browser::service_pid(&rig.tau));
+    process::kill(rig.tau.service_pid("browser"));
     let eval = r#"ht call browser.eval '{"script": "document.links[0] && [NEAR, window.FAR].join()", "surface_id": "browser:2"}'"#;
     let again = until(|| rig.tau.run(eval).stdout, |seen| seen.contains("own,"));
     assert!(!again.contains("hunter2"), "{again}");
@@ -46,6 +46,14 @@ fn pi_opens_a_page_sees_its_error_and_acts_on_it() {
     assert!(text.starts_with("Mine") && !text.contains("hunter2"), "{text}");
     call("ht_browser_act", json!({"action": "click", "selector": "a"}));
     assert_has(&call("ht_browser_wait", json!({"text": "Other file"})), "other.txt");
+
+    // A side session has a copy of the conversation, and not the pane.
+    rig.tau.write("prompts/aside", json!(["ht_browser_close", {}]).to_string());
+    rig.terminal.slash("/btw aside");
+    let told = || rig.model.turns().into_iter().rfind(|turn| turn.prompt() == "aside")?.tool_results.pop();
+    assert_has(&until(told, Option::is_some).unwrap(), "you have no browser pane");
+    rig.tau.focused().ht("close-surface");
+    rig.tau.pane("surface:1").ht("focus-surface");
     call("ht_browser_close", json!({}));
     assert_eq!(rig.tau.surfaces(), ["surface:1"]);
 }

@@ -171,3 +171,18 @@ fn a_models_typing_is_gated_where_a_shell_reads_it() {
     assert_eq!(tau.shell_asks(&call_line(send("sh", "rf doomed", true)), "rm -rf doomed", false).status, Some(3));
     assert!(std::path::Path::new(&doomed).exists());
 }
+
+#[test]
+fn sessions_that_are_ended_together_take_no_thread_each_and_all_get_killed() {
+    let tau = Sandbox::started();
+    let start = |_| {
+        let started =
+            tau.shell_json("start --mode hands-free --background -- 'trap \"\" HUP TERM; echo up; exec sleep 600'");
+        tau.shell_shows(&text(&started["sessionId"]), "up");
+        started["pid"].as_u64().unwrap() as u32
+    };
+    let pids = Vec::from_iter((0..8).map(start));
+    tau.ht("shell dismiss --all");
+    assert!(std::fs::read_dir(format!("/proc/{}/task", tau.service_pid("shell"))).unwrap().count() < pids.len());
+    pids.into_iter().for_each(process::wait_for_end);
+}

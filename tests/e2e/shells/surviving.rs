@@ -5,12 +5,6 @@ use std::process::Stdio;
 
 use crate::support::*;
 
-fn service_pid(tau: &Sandbox) -> u32 {
-    let find =
-        || tau.get("service.list").as_array().unwrap().iter().find(|it| it["name"] == "shell").unwrap()["pid"].as_u64();
-    until(find, Option::is_some).unwrap() as u32
-}
-
 fn lines(tau: &Sandbox, id: &str) -> Vec<String> {
     column(&tau.shell_json(&format!("monitor-events {id}"))["events"], "lineOrDiff")
 }
@@ -32,7 +26,7 @@ fn sessions_events_and_notices_outlive_the_server_and_the_service() {
     until_eq(|| tau.shell_json("monitor-status over")["status"].take(), "stream-ended");
 
     // The next server has no service until this one has gone, and the pane prints meanwhile.
-    let service = service_pid(&tau);
+    let service = tau.service_pid("shell");
     process::freeze(service);
     tau.crash();
     log.enter("hit 3");
@@ -69,7 +63,7 @@ fn polls_and_detectors_go_on_with_an_environment_that_is_never_on_disk() {
     until(|| (tau.read("runs").len(), tau.read("judged").len()), |&(runs, judged)| runs > 1 && judged > 0);
     assert_eq!(tau.shell_ids(), ["poll", "log"]);
 
-    let service = service_pid(&tau);
+    let service = tau.service_pid("shell");
     process::freeze(service);
     tau.write("health", "down old\ndown new\n");
     tau.crash();

@@ -172,6 +172,13 @@ impl Sandbox {
         self.status()["server_pid"].as_u64().unwrap() as u32
     }
 
+    /// Waits until it runs.
+    #[track_caller]
+    pub fn service_pid(&self, name: &str) -> u32 {
+        let find = || self.get("service.list").as_array()?.iter().find(|it| it["name"] == name)?["pid"].as_u64();
+        until(find, Option::is_some).unwrap() as u32
+    }
+
     #[track_caller]
     pub fn keeper_pid(&self) -> u32 {
         self.status()["keeper_pid"].as_u64().unwrap() as u32

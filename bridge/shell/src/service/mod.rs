@@ -7,6 +7,7 @@ mod names;
 mod notices;
 mod output;
 mod pane;
+mod processes;
 mod saved;
 mod session;
 mod sidebar;
@@ -19,7 +20,7 @@ use std::time::Instant;
 use std::{io, thread};
 
 use anyhow::{Error, Result};
-pub use saved::path as saved_path;
+pub use saved::{folder as saved_folder, path as saved_path};
 use session::Session;
 use tau_agent::lock;
 use tau_protocol::methods::widget::Widget;
@@ -83,13 +84,13 @@ fn to_wire(error: Error) -> RpcError {
 
 impl State {
     fn named(&mut self, id: &str) -> Result<&mut Session> {
-        let Some(index) = self.listed().position(|session| session.record.id == id) else {
+        let Some(index) = self.sessions.iter().position(|session| !session.is_gone && session.record.id == id) else {
             let known = Vec::from_iter(self.listed().map(|session| session.record.id.as_str()));
             let others =
                 if known.is_empty() { "there are none".into() } else { format!("there are {}", known.join(", ")) };
             return Err(RpcError::not_found(format!("there is no session {id:?}; {others}")).into());
         };
-        Ok(self.sessions.iter_mut().filter(|session| !session.is_gone).nth(index).expect("it was just found"))
+        Ok(&mut self.sessions[index])
     }
 
     fn listed(&self) -> impl Iterator<Item = &Session> {

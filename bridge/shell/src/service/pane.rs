@@ -1,13 +1,10 @@
-//! A session's pane: its place, its border, who drives it, and its processes.
+//! A session's pane: its place, its border, and who drives it.
 
-use std::collections::HashSet;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::Result;
-use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::{Value, json};
 use tau_protocol::config::Anchor;
-use tau_protocol::methods::process::{GetMetadata, ProcessInfo};
 use tau_protocol::methods::shell::{Gesture, ShellNoticeKind};
 use tau_protocol::methods::{action, arrange, surface};
 use tau_protocol::{Placement, SurfaceId};
@@ -16,8 +13,6 @@ use super::output::Bounds;
 use super::session::Session;
 use crate::request::Mode;
 
-/// How long a program has between being asked to end and being killed.
-const KILL_PATIENCE: Duration = Duration::from_secs(2);
 const TRANSFER: Bounds = Bounds { lines: 200, chars: 20_000 };
 /// The server keeps a float inside its workspace.
 const FAR: u16 = 10_000;
@@ -124,27 +119,5 @@ impl Session {
         self.draw_note();
         let text = format!("The user has handed session {} back to you.", self.record.id);
         self.announce(ShellNoticeKind::Update, text, json!({}));
-    }
-
-    pub fn processes(&self) -> Vec<ProcessInfo> {
-        let found =
-            self.surface().and_then(|id| self.link.call(&GetMetadata { surface_id: Some(id), project: false }).ok());
-        found.flatten().map(|metadata| metadata.tree).unwrap_or_default()
-    }
-
-    /// Asks every process group in the pane to end, and kills those that have not soon after.
-    pub fn terminate(&self) {
-        if self.record.exit.is_some() {
-            return;
-        }
-        let processes = self.processes();
-        let pids = processes.iter().filter_map(|process| Pid::from_raw(process.pid as i32));
-        let groups: HashSet<Pid> = pids.filter_map(tau_protocol::process::group_of).collect();
-        let signal = move |signal| groups.iter().for_each(|&group| _ = kill_process_group(group, signal));
-        [Signal::HUP, Signal::TERM, Signal::CONT].into_iter().for_each(&signal);
-        std::thread::spawn(move || {
-            std::thread::sleep(KILL_PATIENCE);
-            signal(Signal::KILL);
-        });
     }
 }

@@ -91,6 +91,7 @@ impl Server {
         command.args(arguments).current_dir(plugin.map_or("/".into(), |_| paths::config_dir()));
         command.env_clear().envs(self.pane_environment(None)).env_remove(paths::SURFACE_VARIABLE).env_remove("PWD");
         command.envs(plugin.into_iter().flat_map(|plugin| &plugin.env));
+        command.envs(super::built_in(name).and_then(|row| Some(("GLIBC_TUNABLES", row.tunables?))));
         command.env(DESCRIPTOR_VARIABLE, DESCRIPTOR.to_string()).env(HT_VARIABLE, self.ht_path());
         // A full disk costs the log and nothing else.
         let log =
