@@ -116,11 +116,14 @@ fn side_sessions_run_beside_the_main_agent_and_hand_back() {
 
     rig.submit(&main, "hello");
     main.wait_for("Did hello.");
+    rig.submit(&main, r#"/ht-plan set [{"id":"1","title":"Build","state":"active"}]"#);
+    main.wait_for("1  Build");
     rig.hold(&["long job", "alpha"]);
     rig.submit(&main, "long job");
     rig.asked("long job", 1);
     rig.submit(&main, "/btw alpha");
     let alpha = rig.shows(&["alpha: working"]);
+    assert_eq!(column(&tau.get("plan.list")["plans"], "agentId"), [format!("pi:{MAIN}")]);
     assert_eq!((alpha.place(), tau.focused()), ([50, 0, 50, 100], tau.pane(&alpha.id)));
     let request = rig.asked("alpha", 1);
     assert!(request.to_string().contains("Did hello.") && !request.to_string().contains("long job"));
@@ -164,7 +167,10 @@ fn side_sessions_run_beside_the_main_agent_and_hand_back() {
 
     // Closed, and reopened by a click in the sidebar.
     rig.submit(&main, "/btw gamma");
-    rig.shows(&["gamma: done"]).ht("close-surface");
+    let gamma = rig.shows(&["gamma: done"]);
+    main.ht("focus-surface");
+    gamma.call("notification.create", json!({"title": "Unseen"}));
+    gamma.ht("close-surface");
     rig.shows(&["gamma: closed"]);
     let screen = rig.terminal.wait_for("closed");
     let (column, row) = screen.find("closed").unwrap();
@@ -177,6 +183,8 @@ fn side_sessions_run_beside_the_main_agent_and_hand_back() {
     assert!(rig.asked("and then", 1).to_string().contains("Summary of gamma."));
     rig.has_imported(&["hello", "alpha", "gamma"]);
     until_eq(|| tau.surfaces(), [MAIN]);
+    let is_left_behind = |it: &Value| it["read"] == false && it["surface_id"] != MAIN;
+    until(|| tau.get("notification.list"), |all| !all.as_array().unwrap().iter().any(is_left_behind));
 }
 
 #[test]

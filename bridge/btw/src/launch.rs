@@ -42,6 +42,7 @@ impl Parent {
             session_id: Some(id.clone()),
         };
         let mut added = host.settings()?;
+        added.extend(fork::disowning(base));
         added.push(json!({"type": "session_info", "name": format!("btw: {label}")}));
         added.push(json!({"type": "custom", "customType": Marker::TYPE, "data": marker}));
         let fork = Fork { parent: &session, id: &id, cwd: &current.cwd, records: base, added };

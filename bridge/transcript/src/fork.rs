@@ -83,3 +83,10 @@ pub fn settled<'a>(branch: &'a [&'a Record]) -> &'a [&'a Record] {
     let opens_turn = |record: &&Record| record.role == "user" || record.role == "assistant";
     &branch[..branch[closed..].iter().position(opens_turn).map_or(branch.len(), |at| closed + at)]
 }
+
+/// Entries for a fork that works beside its parent, which would otherwise take the parent's plan and browser pane for
+/// its own. The last entry of each type is the one in force.
+pub fn disowning(records: &[&Record]) -> Vec<Value> {
+    let held = ["tau-plan", "tau-browser"].into_iter().filter(|kind| records.iter().any(|it| it.custom_type == *kind));
+    held.map(|kind| json!({"type": "custom", "customType": kind, "data": {}})).collect()
+}

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::link::{Call, Link};
@@ -73,6 +74,13 @@ impl Pi {
             .filter(|entry| entry["type"] == "custom")
             .map(|mut entry| entry["data"].take())
             .collect())
+    }
+
+    /// The values at `paths` of each entry whose `member` is `value`, on every branch, oldest first.
+    pub fn pluck<Row: DeserializeOwned>(&self, member: &str, value: &str, paths: &[&str]) -> Result<Vec<Row>> {
+        let all = Call::get("ctx.sessionManager.getEntries()");
+        let chosen = Call::new("where", json!([null, member, value])).link(json!([0]), all);
+        Ok(serde_json::from_value(self.run(&Call::new("pluck", json!([null, paths, 0])).link(json!([0]), chosen))?)?)
     }
 
     /// Saves a `custom` entry, which the model never sees.

@@ -95,12 +95,8 @@ impl Host for Context {
     }
 
     fn entries(&self, custom_type: &str) -> Result<Vec<Value>> {
-        let all = Call::get("ctx.sessionManager.getEntries()");
-        let typed = Call::new("where", json!([null, "customType", custom_type])).link(json!([0]), all);
-        let found =
-            self.pi()?.run(&Call::new("pluck", json!([null, ["data", "details"], 0])).link(json!([0]), typed))?;
-        let found: Vec<(Option<Value>, Option<Value>)> = serde_json::from_value(found)?;
-        Ok(found.into_iter().filter_map(|(data, details)| data.or(details)).collect())
+        let found: Vec<[Option<Value>; 2]> = self.pi()?.pluck("customType", custom_type, &["data", "details"])?;
+        Ok(found.into_iter().filter_map(|[data, details]| data.or(details)).collect())
     }
 
     fn append(&self, custom_type: &str, data: Value) -> Result<()> {

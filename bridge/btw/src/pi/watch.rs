@@ -1,14 +1,16 @@
 //! A parent's threads, which sleep until tau or pi has news. One imports, and may sit in the chooser for long, so
 //! another keeps the sidebar.
 
+use std::collections::HashSet;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread;
 use std::time::Duration;
 
 use tau_agent::{Context, Result, lock};
 use tau_protocol::methods::events::Subscribe;
+use tau_protocol::methods::notification;
 use tau_protocol::methods::widget::{self, Lifetime, Widget, WidgetRow};
-use tau_protocol::{Client, ClientError, Event, EventKind};
+use tau_protocol::{Client, ClientError, Event, EventKind, SurfaceId};
 
 use super::host::{PILL, widget_id};
 use super::{State, report};
@@ -69,7 +71,7 @@ fn hear(context: &Context, event: &Event) -> bool {
         }
         Event::SurfaceExited { surface_id, exit } => {
             // What pi printed has gone with the pane.
-            if let Some((file, status @ 1..)) = lock(&state.opened).get(surface_id).zip(exit.code) {
+            if let Some((file, status @ 1..)) = lock(&state.opened).remove(surface_id).zip(exit.code) {
                 let command = format!("pi --session {}", file.display());
                 context.warn(&format!("The side session's pi ended with status {status}. It is kept: {command}"));
             }
@@ -109,6 +111,8 @@ fn show(context: &Context, rings: &Receiver<()>) {
         let Ok(rows) = state.parent.rows(context) else { continue };
         // Only a change is published, so a widget that the user dismissed stays away until then.
         if rows != published {
+            let panes = |rows: &[WidgetRow]| HashSet::from_iter(rows.iter().filter_map(|row| row.surface_id));
+            dismiss_unread(context, &(&panes(&published) - &panes(&rows))).unwrap_or_else(|error| context.debug(error));
             // A kept connection may be to a server that has since been replaced.
             let mut send = || publish(context, &mut client, &rows);
             match send().or_else(|_| send()) {
@@ -117,6 +121,16 @@ fn show(context: &Context, rings: &Receiver<()>) {
             }
         }
     }
+}
+
+/// A side session's row says what became of it, and a notification would lead to a pane that is gone.
+fn dismiss_unread(context: &Context, left: &HashSet<SurfaceId>) -> Result<()> {
+    if !left.is_empty() {
+        let unread = context.call(&notification::List {})?.into_iter().filter(|it| !it.read);
+        let stale = unread.filter(|it| it.surface_id.is_some_and(|id| left.contains(&id)));
+        stale.for_each(|it| context.post(&notification::Dismiss { id: it.id }));
+    }
+    Ok(())
 }
 
 fn publish(context: &Context, client: &mut Option<Client>, rows: &[WidgetRow]) -> Result<()> {

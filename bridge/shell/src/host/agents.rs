@@ -70,7 +70,7 @@ impl Launch {
         plan.argv = self.command.clone();
         let id = fork::new_id();
         if self.name == "pi" && plan.is_agent_driven() {
-            let folder = crate::service::saved_path(&context.socket).with_extension("").join(&id);
+            let folder = crate::service::saved_folder(&context.socket).join(&id);
             private_directory(&folder)?;
             plan.argv.extend(["--session-dir".into(), folder.display().to_string()]);
             created.push(folder.clone());
@@ -81,7 +81,7 @@ impl Launch {
             let branch = parent.active_branch();
             let base = fork::settled(&branch);
             plan.known_answer = base.iter().rev().find_map(|record| answer_in(record)).map(|answer| answer.id);
-            let fork = Fork { parent, id: &id, cwd: &plan.cwd, records: base, added: Vec::new() };
+            let fork = Fork { parent, id: &id, cwd: &plan.cwd, records: base, added: fork::disowning(base) };
             let file = fork.write(plan.transcripts.as_deref().or(parent.path().parent()).unwrap_or(&plan.cwd))?;
             created.push(file.clone());
             plan.argv.extend(["--session".into(), file.display().to_string()]);

@@ -4,8 +4,8 @@ use std::sync::{Condvar, Mutex};
 use std::time::Duration;
 
 use anyhow::Result;
-use serde_json::json;
-use tau_agent::pi::{Call, Pi, Renderer};
+use serde_json::{Value, json};
+use tau_agent::pi::{Pi, Renderer};
 use tau_agent::{Cancel, Context, Registry, lock};
 use tau_protocol::ClientError;
 use tau_protocol::methods::shell::{Acknowledge, Wait};
@@ -107,9 +107,6 @@ fn relay(context: &Context) -> Result<()> {
 
 /// The ids of the latest notices in pi's session, on any branch.
 fn delivered(pi: &Pi) -> Result<Vec<String>> {
-    let entries = Call::get("ctx.sessionManager.getEntries()");
-    let messages = Call::new("where", json!([null, "type", "custom_message"])).link(json!([0]), entries);
-    let ids = pi.run(&Call::new("pluck", json!([null, ["details.noticeId"], 0])).link(json!([0]), messages))?;
-    let ids = ids.as_array().into_iter().flatten().rev().filter_map(|row| row[0].as_str());
-    Ok(ids.take(MAX_BATCH).map(str::to_owned).collect())
+    let ids: Vec<[Value; 1]> = pi.pluck("type", "custom_message", &["details.noticeId"])?;
+    Ok(ids.iter().rev().filter_map(|[id]| id.as_str()).take(MAX_BATCH).map(str::to_owned).collect())
 }

@@ -57,9 +57,9 @@ impl Caller<'_> {
                 let input = request.input()?;
                 let text = String::from_utf8_lossy(&input.bytes) + input.paste.as_str();
                 let line = gate::Request::line(TOOL, "").cwd(pane.cwd);
-                Some(pane.typing.unwrap_or_else(Typing::unknown).check(self.context, line, &text, &input.keys)?)
+                pane.typing.unwrap_or_else(Typing::unknown).check(self.context, line, &text, &input.keys)?
             } else {
-                Some(Typing::default())
+                Typing::default()
             };
         Ok(self.context.call(&Act { typing: json!(typing), ..self.act(request) })?)
     }
