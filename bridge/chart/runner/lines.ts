@@ -16,7 +16,8 @@ export function listen<Message>(socket: Socket, hear: (message: Message) => unkn
   // An error is followed by `close`, which is what callers act on.
   socket.on("error", () => {});
   socket.setEncoding("utf8").on("data", (chunk: string) => {
-    const lines = (partial + chunk).split("\n");
+    const lines = chunk.split("\n");
+    lines[0] = partial + lines[0];
     partial = lines.pop() ?? "";
     for (const line of lines) hear(JSON.parse(line) as Message);
   });

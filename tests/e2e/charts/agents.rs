@@ -115,7 +115,11 @@ fn an_agent_step_outlives_the_server_and_a_stop() {
 }
 
 fn operator(turn: &Turn) -> Reply {
-    if turn.is_aside() || !turn.tool_results.is_empty() {
+    // Only a gate ends this work.
+    if turn.prompt() == "Release" && !turn.is_aside() && !turn.tool_results.is_empty() {
+        return Reply::Shell("sleep 0.2".into());
+    }
+    if turn.is_aside() || !turn.tool_results.is_empty() || turn.prompt().contains("end your turn") {
         return Reply::Text("Noted".into());
     }
     let conversation = turn.prompts.join("\n");

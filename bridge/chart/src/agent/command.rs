@@ -6,7 +6,7 @@ use tau_agent::Context;
 use tau_agent::pi::{Command, Completion, Pi};
 
 use super::delivery;
-use crate::ops::{Caller, Front, Operation, View, perform, run_line};
+use crate::ops::{Caller, Front, Operation, View, run_line};
 use crate::{Places, service};
 
 #[derive(Parser)]
@@ -58,10 +58,7 @@ fn run(context: &Context, typed: &str) -> Result<()> {
             None => return Ok(()),
         },
     };
-    delivery::expect_run(context, &operation);
-    let report = perform(&caller, operation);
-    delivery::follow(context);
-    pi.notify(&report?.text);
+    pi.notify(&delivery::perform(context, &caller, operation)?.text);
     Ok(())
 }
 

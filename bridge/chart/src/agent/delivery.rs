@@ -1,23 +1,25 @@
 //! What a pi session hears of the runs that it began: a widget, the gate whose turn it is, and then end notices.
 
 use std::collections::BTreeSet;
-use std::sync::Mutex;
+use std::sync::{Mutex, RwLock};
 use std::thread;
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use tau_agent::pi::{Call, Pi, Renderer};
+use tau_agent::pi::{Pi, Renderer};
 use tau_agent::text::one_line;
 use tau_agent::{Context, Registry, lock};
 
 use crate::changes::{Changes, Waker};
-use crate::ops::{Caller, Operation, bury, elapsed, end_report, gate_digest, gate_line};
+use crate::ops::{Caller, Operation, Report, bury, elapsed, end_report, gate_digest, gate_line};
 use crate::run::{Gate, Run, State};
 
 /// The types and the receipts are those of Hyperchart's own extension, so that a session can move between the two.
 const NOTICE: &str = "hyperchart-terminal";
 const QUESTION: &str = "hyperchart-user-request";
 const HOST: &str = "pi";
+const YIELD: &str = "A Hyperchart run has a question for the user, which they see once your turn is over. Finish the \
+    action that you are on, start nothing new, and end your turn by saying what is left to do. Do not answer the gate.";
 const WIDGET_LINES: usize = 8;
 
 #[derive(Default)]
@@ -26,6 +28,10 @@ struct Delivery {
     follower: Mutex<Option<Waker>>,
     /// The gates that the model has been shown.
     told: Mutex<BTreeSet<Key>>,
+    /// The gates for which it was asked to end its turn.
+    yielded: Mutex<BTreeSet<Key>>,
+    /// Shared by the operations under way, whose results may tell of a gate.
+    operating: RwLock<()>,
     /// The notices that pi has been given, and may not have saved yet.
     noticed: Mutex<BTreeSet<String>>,
     /// What the model is reminded of with each prompt.
@@ -42,7 +48,7 @@ fn key(gate: &Value) -> Key {
 pub fn register(registry: &mut Registry) {
     for event in ["session_start", "agent_settled"] {
         registry.on(event, &[], |context, _| {
-            follow(context);
+            follow(context, false);
             Ok(())
         });
     }
@@ -56,19 +62,24 @@ pub fn register(registry: &mut Registry) {
     registry.renderer(Renderer { custom_type: QUESTION, title: "Hyperchart asks", collapsed_lines: 12 });
 }
 
-/// Follows the session's runs, if it has any that are live or whose end it has not heard.
-pub fn follow(context: &Context) {
-    start(context, false);
-}
-
-/// Follows them from now on, so that a run has its widget while the call that starts it waits.
-pub fn expect_run(context: &Context, operation: &Operation) {
+/// Performs an operation. A run has its widget while the call that starts it waits.
+pub fn perform(context: &Context, caller: &Caller, operation: Operation) -> Result<Report> {
+    let delivery = context.state::<Delivery>();
+    let operating = delivery.operating.read();
     if matches!(operation, Operation::Run(_) | Operation::Resume { .. } | Operation::Restart { .. }) {
-        start(context, true);
+        follow(context, true);
     }
+    let report = crate::perform(caller, operation);
+    if let (Ok(report), true) = (&report, caller.is_agent) {
+        note_result(context, caller, &report.json);
+    }
+    drop(operating);
+    follow(context, false);
+    report
 }
 
-fn start(context: &Context, is_expected: bool) {
+/// Follows the session's runs, if one is expected or it has any that are live or whose end it has not heard.
+fn follow(context: &Context, is_expected: bool) {
     let (context, delivery) = (context.detached(), context.state::<Delivery>());
     let Some(session) = context.session().id.filter(|_| context.can_wake()) else { return };
     let mut follower = lock(&delivery.follower);
@@ -94,12 +105,12 @@ fn start(context: &Context, is_expected: bool) {
 
 fn pending(places: &crate::Places, session: &str) -> Vec<Run> {
     let is_unheard = |run: &Run| run.notice().is_some_and(|notice| !notice.was_heard(HOST, session));
-    let runs = places.session_runs(Some(session)).into_iter();
+    let runs = places.session_runs(session).into_iter();
     runs.filter(|run| run.is_live() || run.status.state == State::Dead || is_unheard(run)).collect()
 }
 
 /// What a tool's result has told the model is not told again.
-pub fn note_result(context: &Context, caller: &Caller, result: &Value) {
+fn note_result(context: &Context, caller: &Caller, result: &Value) {
     if result["boundary"] == "user" {
         lock(&context.state::<Delivery>().told).insert(key(&result["gate"]));
     }
@@ -128,7 +139,7 @@ fn deliver(context: &Context, caller: &Caller, session: &str, runs: &[Run], widg
     });
     // A message that waited in pi's queue would be lost with pi. `agent_settled` brings us back.
     if runs.is_empty() || !pi.is_idle()? {
-        return Ok(());
+        return gate.map_or(Ok(()), |gate| ask_to_yield(pi, &delivery, &gate));
     }
     if let Some(gate) = gate {
         let is_new = lock(&delivery.told).insert(key(&gate.to_json()));
@@ -152,15 +163,27 @@ fn deliver(context: &Context, caller: &Caller, session: &str, runs: &[Run], widg
 
 /// The details of the session's messages of one type.
 fn sent(pi: &Pi, custom_type: &str) -> Result<Vec<Value>> {
-    let call = Call::new("where", json!([null, "customType", custom_type]));
-    let entries: Vec<Value> =
-        serde_json::from_value(pi.run(&call.link(json!([0]), Call::get("ctx.sessionManager.getEntries()")))?)?;
-    Ok(entries.into_iter().map(|mut entry| entry["details"].take()).collect())
+    Ok(pi.pluck::<[Value; 1]>("customType", custom_type, &["details"])?.into_flattened())
+}
+
+fn was_presented(pi: &Pi, gate: &Gate) -> Result<bool> {
+    Ok(sent(pi, QUESTION)?.iter().any(|details| key(details) == key(&gate.to_json())))
+}
+
+/// Asks a busy model, once for each gate that is new to it, to stop after its current tool calls.
+fn ask_to_yield(pi: &Pi, delivery: &Delivery, gate: &Gate) -> Result<()> {
+    let key = key(&gate.to_json());
+    let is_untold = delivery.operating.try_write().is_ok() && !lock(&delivery.told).contains(&key);
+    if is_untold && lock(&delivery.yielded).insert(key) && !was_presented(pi, gate)? {
+        let message = json!({"customType": "hyperchart-yield", "content": YIELD, "display": false});
+        pi.call("pi.sendMessage", json!([message, {"deliverAs": "steer"}]))?;
+    }
+    Ok(())
 }
 
 fn present(pi: &Pi, caller: &Caller, gate: &Gate) -> Result<()> {
     gate.mark_shown()?;
-    if sent(pi, QUESTION)?.iter().any(|details| key(details) == key(&gate.to_json())) {
+    if was_presented(pi, gate)? {
         return Ok(());
     }
     let content = gate_digest(caller, gate).map_or_else(

@@ -20,7 +20,7 @@ pub fn feature(registry: &mut Registry) {
         return;
     }
     let yields = agent.host == tau_agent::Host::Pi && Places::new(&agent.cwd()).has_original_extension();
-    // Its runs still show in the sidebar, from the first one on.
+    // The runs of Hyperchart's own extension show in the sidebar too, from the first one on.
     registry.on("agent_settled", &[], |context, _| {
         let runs = Places::new(&context.cwd()).runs();
         if runs.is_dir() {

@@ -9,7 +9,7 @@ use tau_protocol::methods::question::{AskUser, Kind};
 
 use super::delivery;
 use crate::Places;
-use crate::ops::{Answer, Front, How, Mode, Operation, Rewind, Start, View, perform};
+use crate::ops::{Answer, Front, How, Mode, Operation, Rewind, Start, View};
 
 const MAX_RESULT_BYTES: usize = 64 * 1024;
 const MAX_ERROR_CHARS: usize = 8000;
@@ -116,14 +116,10 @@ fn call(context: &Context, params: Params) -> Result<Output> {
     if let Some(command) = as_command(&operation) {
         gate::check(context, gate::Request::argv("hyperchart", &command))?;
     }
-    delivery::expect_run(context, &operation);
-    let result = perform(&caller, operation);
-    delivery::follow(context);
-    let mut json = match result {
+    let mut json = match delivery::perform(context, &caller, operation) {
         Ok(report) => report.json,
         Err(error) => return Ok(Output::error(format!("{error:#}").chars().take(MAX_ERROR_CHARS).collect::<String>())),
     };
-    delivery::note_result(context, &caller, &json);
     bound(&mut json);
     Ok(Output::text(json.to_string()).details(json))
 }

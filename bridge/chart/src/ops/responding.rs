@@ -46,8 +46,7 @@ pub fn respond(caller: &Caller, run: &Run, Answer { branch, seq, event, output, 
         if !run.is_live() || !run.status.branch_ids.contains(&branch) {
             bail!("the branch is not running. Run `{} --branch {}` first", run.command("resume"), quoted(&branch));
         }
-        let peers =
-            caller.session.as_deref().filter(|_| caller.is_agent).map(|id| caller.places.session_runs(Some(id)));
+        let peers = caller.session.as_deref().filter(|_| caller.is_agent).map(|id| caller.places.session_runs(id));
         if let Some(first) = peers.as_deref().and_then(Gate::active) {
             let is_first = (&first.run_id, &first.branch_id, first.seq_id) == (&run.id, &branch, seq);
             ensure!(is_first, "it is not this gate's turn. First comes {} {}", first.run_id, gate_line(&first));

@@ -136,7 +136,7 @@ fn wait(caller: &Caller, mut run: Run) -> Result<Report> {
         run = run.reopen()?;
         // Runs that no session began have nothing to do with each other.
         let session = run.meta.origin_session_id.as_deref().filter(|&id| Some(id) == caller.session.as_deref());
-        let mut peers = session.map_or_else(Vec::new, |session| caller.places.session_runs(Some(session)));
+        let mut peers = session.map_or_else(Vec::new, |session| caller.places.session_runs(session));
         peers.push(run.clone());
         if let Some(gate) = Gate::active(&peers) {
             gate.mark_shown()?;

@@ -222,8 +222,8 @@ impl Places {
         runs
     }
 
-    /// Those that one session began, or with `None` those that no session did.
-    pub fn session_runs(&self, session: Option<&str>) -> Vec<Run> {
-        self.owned_runs().into_iter().filter(|run| run.meta.origin_session_id.as_deref() == session).collect()
+    /// Those that one session began.
+    pub fn session_runs(&self, session: &str) -> Vec<Run> {
+        self.owned_runs().into_iter().filter(|run| run.meta.origin_session_id.as_deref() == Some(session)).collect()
     }
 }

@@ -76,8 +76,6 @@ struct Board {
     waker: Waker,
     /// The live runs, by their folders.
     shown: BTreeMap<PathBuf, Shown>,
-    /// The launches of other hosts whose charts have been asked for.
-    loaded: BTreeSet<(PathBuf, Option<String>)>,
     inbox: inbox::Inbox,
 }
 
@@ -85,7 +83,7 @@ impl Board {
     fn new(link: Link, waker: Waker) -> Self {
         let socket = paths::socket_path(None);
         let inbox = inbox::Inbox::new(socket.clone());
-        Self { link, socket, waker, shown: BTreeMap::new(), loaded: BTreeSet::new(), inbox }
+        Self { link, socket, waker, shown: BTreeMap::new(), inbox }
     }
 
     fn keep(mut self, mut changes: Changes, requests: &Receiver<Request>) {
@@ -115,7 +113,10 @@ impl Board {
             before.iter().for_each(|before| _ = self.link.call(&Remove { id: before.widget.id.clone() }));
             return run.into_iter().for_each(|run| self.announce(&run, before.is_some(), surfaces));
         };
-        self.fetch_chart(&run);
+        let launch = |run: &Run| (run.status.state, run.status.attempt_id.clone());
+        if before.as_ref().is_none_or(|before| launch(&before.run) != launch(&run)) {
+            self.fetch_chart(&run);
+        }
         let widget = widget::of(&run, &self.socket, surfaces);
         let is_shown = before.is_some_and(|before| before.widget == widget);
         if !is_shown && let Err(error) = self.link.call(&widget) {
@@ -125,9 +126,8 @@ impl Board {
     }
 
     /// A percentage needs the chart, which another host does not save. Nothing is installed for that alone.
-    fn fetch_chart(&mut self, run: &Run) {
-        let launch = (run.dir.clone(), run.status.attempt_id.clone());
-        if run.status.state == State::Running && setup::is_installed() && self.loaded.insert(launch) {
+    fn fetch_chart(&self, run: &Run) {
+        if run.status.state == State::Running && setup::is_installed() {
             let (run, waker) = (run.clone(), self.waker.clone());
             thread::spawn(move || chart_of(&run, &|_| {}).map(|_| waker.wake()));
         }
