@@ -1,6 +1,7 @@
 //! The service's state: one Chromium, its pages, and when they start and end.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::Child;
 use std::sync::mpsc::{self, Receiver};
@@ -121,7 +122,8 @@ impl Browser {
         let Some(running) = slot.take_if(|_| is_unused()) else { return };
         if let Ok(mut kept) = cookies::list(&running.devtools, None) {
             kept.retain(|cookie| cookie.expires.is_none());
-            if let Err(error) = fs::write(self.folder.join(SESSION_COOKIES), cookies::export(&kept, None)) {
+            let write = |mut file: &fs::File| file.write_all(cookies::export(&kept, None).as_bytes());
+            if let Err(error) = tau_protocol::files::replace(&self.folder.join(SESSION_COOKIES), 0o600, write) {
                 eprintln!("cannot save the session cookies: {error}");
             }
         }

@@ -78,7 +78,7 @@ pub fn parse(data: &str, format: Option<CookieFormat>) -> Result<Vec<Cookie>> {
     if format.map_or(data.trim_start().starts_with(['[', '{']), |format| format == CookieFormat::Json) {
         return serde_json::from_str(data).map_err(|error| RpcError::invalid_params(format!("cookies: {error}")));
     }
-    let lines = data.lines().zip(1..);
+    let lines = data.lines().flat_map(|line| line.split('\r')).map(|line| line.trim_matches(' ')).zip(1..);
     let lines =
         lines.filter(|(line, _)| line.starts_with(HTTP_ONLY) || !(line.trim().is_empty() || line.starts_with('#')));
     let fault = |number| RpcError::invalid_params(format!("cookies: line {number} is not seven fields between tabs"));
@@ -107,6 +107,9 @@ fn a_cookie_file_reads_the_same_however_it_was_saved() {
     let cookies = parse(clean, None).unwrap();
     assert_eq!(export(&cookies, Some(CookieFormat::Netscape)), clean);
     assert_eq!(parse(&format!("\u{feff}{}\r\n\r\n", clean.trim_end().replace('\n', "\r\n")), None).unwrap(), cookies);
+    for ending in ["\r", "  \n"] {
+        assert_eq!(parse(&clean.replace('\n', ending), None).unwrap(), cookies);
+    }
     assert_eq!(parse(&export(&cookies, None), None).unwrap(), cookies);
     assert!(parse("#\na b c", None).unwrap_err().message.contains("line 2"));
 }

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use tau_protocol::files;
 use tau_protocol::methods::browser::Visit;
 
 const MAX_VISITS: usize = 1000;
@@ -29,7 +30,8 @@ impl History {
         let mut file = File::options().create(true).append(true).open(&self.0)?;
         file.write_all(line(visit).as_bytes())?;
         if file.metadata()?.len() > MAX_BYTES {
-            fs::write(&self.0, self.list().iter().rev().map(line).collect::<String>())?;
+            let kept: String = self.list().iter().rev().map(line).collect();
+            files::replace(&self.0, 0o600, |mut file| file.write_all(kept.as_bytes()))?;
         }
         Ok(())
     }

@@ -111,7 +111,7 @@ impl Viewer {
             ("Esc" | "Control+c", _) => self.prompt = None,
             ("Right" | "End", _) => self.is_selected = false,
             ("Control+u", _) => self.edit(String::clear),
-            ("Backspace", _) => self.edit(|typed| typed.truncate(typed.floor_char_boundary(typed.len().max(1) - 1))),
+            ("Backspace", _) => self.edit(|typed| _ = typed.pop()),
             (_, KeyCode::Char(character)) if (key.modifiers - KeyModifiers::SHIFT).is_empty() => {
                 self.edit(|typed| typed.push(character));
             }
