@@ -24,6 +24,13 @@ fn json_and_export_need_no_server_and_never_write_to_a_session() {
     tau.run(&format!("ht transcript json {}", tau.path("talk.html"))).fails_with("is not a pi session");
     tau.run(&format!("ht transcript view {file}")).fails_with("needs a terminal");
     tau.run("ht transcript json").fails_with("pi has no session for");
+
+    // A chosen folder holds the sessions of every directory.
+    tau.write("all/other.jsonl", format!("{}\n", json!({"type": "session", "id": "s2", "cwd": "/"})));
+    tau.run("ht transcript json --session-dir all").fails_with("pi has no session for");
+    tau.write("all/own.jsonl", session(&tau));
+    assert_eq!(tau.run("ht transcript json --session-dir all").json()["id"], "s1");
+    assert_eq!(tau.run("ht transcript json s2 --session-dir all").json()["id"], "s2");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use tau_protocol::paths::expand_home;
 use crate::fork::{Fork, new_id};
 use crate::project::Catalog;
 use crate::project::record::Fields;
-use crate::session::{Record, Session};
+use crate::session::{Header, Record, Session};
 use crate::text::{Text, headline};
 
 /// pi's options of the same names.
@@ -26,10 +26,6 @@ pub struct Listed {
     pub bytes: u64,
 }
 
-fn variable(name: &str) -> Option<PathBuf> {
-    std::env::var(name).ok().filter(|path| !path.is_empty()).map(|path| expand_home(&path))
-}
-
 impl Library {
     fn agent_dir(&self) -> PathBuf {
         self.agent_dir.clone().unwrap_or_else(tau_protocol::paths::pi_dir)
@@ -39,9 +35,15 @@ impl Library {
         Catalog::load(&self.agent_dir())
     }
 
+    /// A folder that the user has chosen, which holds the sessions of every directory.
+    fn shared_folder(&self) -> Option<PathBuf> {
+        let named = || std::env::var("PI_CODING_AGENT_SESSION_DIR").ok().filter(|path| !path.is_empty());
+        self.session_dir.clone().or_else(|| named().map(|path| expand_home(&path)))
+    }
+
     /// The folder of the sessions that were started in `cwd`.
     pub fn folder(&self, cwd: &Path) -> PathBuf {
-        self.session_dir.clone().or_else(|| variable("PI_CODING_AGENT_SESSION_DIR")).unwrap_or_else(|| {
+        self.shared_folder().unwrap_or_else(|| {
             let name = cwd.to_string_lossy().trim_start_matches('/').replace(['/', '\\', ':'], "-");
             self.agent_dir().join("sessions").join(format!("--{name}--"))
         })
@@ -55,9 +57,11 @@ impl Library {
         }
         let cwd = std::env::current_dir()?;
         let folder = self.folder(&cwd);
-        let is_wanted = |path: &PathBuf| {
-            Session::open_header(path).is_ok_and(|it| id.as_ref().is_none_or(|id| it.header().id == **id))
+        let fits = |header: &Header| match &id {
+            Some(id) => header.id == **id,
+            None => self.shared_folder().is_none() || Path::new(&header.cwd).canonicalize().is_ok_and(|it| it == cwd),
         };
+        let is_wanted = |path: &PathBuf| Session::open_header(path).is_ok_and(|it| fits(it.header()));
         list(&folder).into_iter().map(|listed| listed.path).find(is_wanted).ok_or_else(|| {
             io::Error::other(match &id {
                 Some(id) => format!("{id} is neither a file nor the id of a session in {}", folder.display()),

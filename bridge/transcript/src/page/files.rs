@@ -12,15 +12,22 @@ use crate::text::Text;
 
 const MAX_BYTES: u64 = 4 << 20;
 
+/// `main.rs:12:4` as `main.rs`.
+fn without_line(mut link: &str) -> &str {
+    while let Some((rest, _)) = link.rsplit_once(':').filter(|(_, line)| line.bytes().all(|it| it.is_ascii_digit())) {
+        link = rest;
+    }
+    link
+}
+
 /// `link` is relative to `base`, and must lead to a file under `root` once every symbolic link is followed.
 pub fn preview(root: &Path, base: &Path, link: &str) -> Result<Row, String> {
     let path = link.strip_prefix("file://").unwrap_or(link).split('#').next().unwrap_or_default();
     let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
-    let without_line = path.trim_end_matches(|it: char| it.is_ascii_digit() || it == ':');
     // One answer for a file that is missing and one that is outside, so the page learns nothing of the outside.
     let refusal = || format!("{path} is not a file under {}", root.display());
     let real_root = root.canonicalize().ok().filter(|_| root.is_absolute()).ok_or_else(refusal)?;
-    let file = [&*path, without_line]
+    let file = [&*path, without_line(&path)]
         .into_iter()
         .filter_map(|path| root.join(base).join(path).canonicalize().ok())
         .find(|file| file.starts_with(&real_root) && file.is_file())

@@ -69,6 +69,7 @@ fn the_server_needs_its_token_and_previews_only_files_under_the_sessions_directo
     let log = Log::varied();
     let (url, home) = (serve(&log), log.home.path());
     std::fs::write(home.join("project/a b.txt"), "inside").unwrap();
+    std::fs::write(home.join("project/run.ps1"), "inside").unwrap();
     std::fs::write(home.join("secret"), "outside").unwrap();
     std::os::unix::fs::symlink(home.join("secret"), home.join("project/link")).unwrap();
     assert!(url.starts_with("http://127.0.0.1:") && get(&url).starts_with("HTTP/1.1 200"));
@@ -76,10 +77,12 @@ fn the_server_needs_its_token_and_previews_only_files_under_the_sessions_directo
     for wrong in ["", "updates", "0/updates", "/file?path=a+b.txt"] {
         assert!(get(&format!("{bare}{wrong}")).starts_with("HTTP/1.1 403"));
     }
-    for inside in ["a+b.txt", "./a%2520b.txt:12"] {
+    for inside in ["a+b.txt", "./a%2520b.txt:12", "run.ps1:3:1"] {
         assert!(get(&format!("{url}file?path={inside}")).contains("inside"), "{inside}");
     }
-    for outside in ["../secret", "link", "secret&base=..", "%2e%2e/secret", home.join("secret").to_str().unwrap()] {
+    for outside in
+        ["../secret", "link", "run.ps12", "secret&base=..", "%2e%2e/secret", home.join("secret").to_str().unwrap()]
+    {
         assert!(get(&format!("{url}file?path={outside}")).contains("is not a file under"), "{outside}");
     }
     assert!(get(&format!("{url}updates?child={}", log.path.display())).contains("is not a child of this session"));
