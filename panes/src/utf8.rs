@@ -6,7 +6,6 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::cell::{Cell, CellFlags, StyleId};
-use crate::pen::slot;
 use crate::unicode::Properties;
 
 /// More than the characters of everyday Chinese.
@@ -20,27 +19,30 @@ static BYTES: [AtomicU64; SLOTS] = [const { AtomicU64::new(0) }; _];
 const KEY_BITS: u32 = 29;
 const KEY_MASK: u32 = (1 << KEY_BITS) - 1;
 
-/// By the upper half of a character's first byte.
-const LENGTHS: [u8; 16] = [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 3, 4];
-const MASKS: [u32; 8] = [0, 0xff, 0xffff, 0xff_ffff, !0, 0, 0, 0];
+/// By a character's length. No character is longer than four bytes.
+const MASKS: [u32; 6] = [0, 0xff, 0xffff, 0xff_ffff, !0, 0];
 
-/// The cell and the length of the character that starts `bytes`, if it is valid and
-/// [stands alone](Properties::width_alone).
 #[inline(always)]
-pub(crate) fn decode(bytes: [u8; 4]) -> Option<(Cell, usize)> {
-    let len = usize::from(LENGTHS[usize::from(bytes[0] >> 4)]);
-    let key = u32::from_le_bytes(bytes) & MASKS[len];
-    let slot = &CELLS[slot(key.into(), 0, SLOTS)];
+fn slot(key: u32) -> usize {
+    const GOLDEN_RATIO: u32 = 0x9e37_79b9;
+    (key.wrapping_mul(GOLDEN_RATIO) >> (u32::BITS - SLOTS.ilog2())) as usize
+}
+
+/// The cell of the first `len` of `bytes`, if they are one character and it [stands alone](Properties::width_alone).
+#[inline(always)]
+pub(crate) fn decode(bytes: [u8; 4], len: usize) -> Option<Cell> {
+    let key = u32::from_le_bytes(bytes) & MASKS[len.min(5)];
+    let slot = &CELLS[slot(key)];
     let entry = Some(slot.load(Relaxed)).filter(|&entry| entry as u32 == key);
-    match entry.unwrap_or_else(|| learn_cell(key, len, slot)) >> 32 {
+    match entry.unwrap_or_else(|| learn_cell(key, slot)) >> 32 {
         0 => None,
-        bits => Some((Cell::from_bits(bits), len)),
+        bits => Some(Cell::from_bits(bits)),
     }
 }
 
 #[cold]
-fn learn_cell(key: u32, len: usize, slot: &AtomicU64) -> u64 {
-    let character = str::from_utf8(&key.to_le_bytes()[..len]).ok().and_then(|text| text.chars().next());
+fn learn_cell(key: u32, slot: &AtomicU64) -> u64 {
+    let character = str::from_utf8(&key.to_le_bytes()).ok().and_then(|text| text.chars().next());
     let cell = character.and_then(|character| {
         let flags = if Properties::of(character).width_alone()? == 2 { CellFlags::WIDE } else { CellFlags::empty() };
         Some(Cell::new(character, StyleId::DEFAULT).with_flags(flags))
@@ -54,10 +56,12 @@ fn learn_cell(key: u32, len: usize, slot: &AtomicU64) -> u64 {
 #[inline(always)]
 pub(crate) fn encode(cell: Cell) -> Option<([u8; 4], usize)> {
     let key = !cell.bits() as u32 & KEY_MASK;
-    let slot = &BYTES[slot(key.into(), 0, SLOTS)];
-    let entry = Some(slot.load(Relaxed)).filter(|&entry| entry as u32 & KEY_MASK == key);
-    let text = entry.or_else(|| learn_bytes(cell, key, slot))? >> KEY_BITS;
-    Some(((text as u32).to_le_bytes(), (text >> 32) as usize))
+    let slot = &BYTES[slot(key)];
+    let mut entry = slot.load(Relaxed);
+    if entry as u32 & KEY_MASK != key {
+        entry = learn_bytes(cell, key, slot)?;
+    }
+    Some((((entry >> KEY_BITS) as u32).to_le_bytes(), (entry >> (KEY_BITS + 32)) as usize))
 }
 
 #[cold]
@@ -78,9 +82,9 @@ mod tests {
         for character in (' '..='~').chain('一'..='鿿').chain('𠀀'..='𠿿').cycle().take(60_000) {
             let mut bytes = [0xbf; 4];
             let len = character.encode_utf8(&mut bytes).len();
-            let (cell, decoded_len) = decode(bytes).unwrap();
+            let cell = decode(bytes, len).unwrap();
             let (encoded, encoded_len) = encode(cell).unwrap();
-            assert_eq!((cell.character(), decoded_len, &encoded[..encoded_len]), (Some(character), len, &bytes[..len]));
+            assert_eq!((cell.character(), &encoded[..encoded_len]), (Some(character), &bytes[..len]));
         }
     }
 }

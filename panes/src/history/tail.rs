@@ -21,6 +21,8 @@ pub struct Tail {
     pub block: Block,
     /// For each style id, a guess at its place in the block's looks. Guesses are checked, so none goes stale.
     slots: Box<[u16; LOOK_SLOTS]>,
+    /// Where a batch is encoded, kept so that it needs no clearing.
+    encoded: Box<[u8; 4 * BATCH + 4]>,
 }
 
 impl Default for Tail {
@@ -31,7 +33,7 @@ impl Default for Tail {
 
 impl From<Block> for Tail {
     fn from(block: Block) -> Self {
-        Self { block, slots: Box::new([0; LOOK_SLOTS]) }
+        Self { block, slots: Box::new([0; _]), encoded: Box::new([0; _]) }
     }
 }
 
@@ -96,13 +98,12 @@ impl Tail {
     }
 
     fn push_text(&mut self, cells: &[Cell], tables: &Tables) {
-        let block = &mut self.block;
-        let mut bytes = [0; 4 * BATCH];
+        let (block, bytes) = (&mut self.block, &mut *self.encoded);
         for batch in cells.chunks(BATCH) {
             let mut len = 0;
             for cell in batch {
                 if let Some((encoded, size)) = utf8::encode(*cell) {
-                    bytes[len..len + 4].copy_from_slice(&encoded);
+                    bytes[len % (4 * BATCH)..][..4].copy_from_slice(&encoded);
                     len += size;
                 } else {
                     block.text.extend_from_slice(&bytes[..std::mem::take(&mut len)]);

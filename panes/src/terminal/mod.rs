@@ -72,6 +72,8 @@ pub struct Terminal {
     /// A cell in the caret's pen, worked out when first needed.
     #[serde(skip)]
     template: Option<Cell>,
+    #[serde(skip)]
+    batch: Box<runs::Batch>,
     /// What REP repeats.
     last_printed: Option<char>,
     cursor_shape: u8,
@@ -105,6 +107,7 @@ impl Terminal {
             first_recallable_line: LineId(0),
             caret: Caret::default(),
             template: None,
+            batch: Box::default(),
             last_printed: None,
             cursor_shape: 0,
             margins: Margins::whole(cols, rows),

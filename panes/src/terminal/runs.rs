@@ -2,11 +2,17 @@
 
 use super::Terminal;
 use crate::cell::Cell;
-use crate::scan::{self, PRINTABLE, WINDOW};
+use crate::scan::{self, PRINTABLE, WIDE_WINDOW, WINDOW};
 use crate::utf8;
 
-/// Cells gathered before they are written to the row.
-const BATCH: usize = 64;
+/// Where cells are gathered before they are written to the row. It is kept because clearing it anew costs 5% of a flood.
+pub(super) struct Batch([Cell; WIDE_WINDOW + 1]);
+
+impl Default for Batch {
+    fn default() -> Self {
+        Self([Cell::BLANK; _])
+    }
+}
 
 impl Terminal {
     /// The columns that can be filled before anything but writing and advancing has to happen.
@@ -50,28 +56,36 @@ impl Terminal {
     /// Prints characters of any script from the start of `bytes`. Returns the bytes used, which may be none.
     #[inline(never)]
     pub(super) fn print_leading_characters(&mut self, bytes: &[u8]) -> usize {
-        let (col, room, template) = (self.caret.col, self.plain_room().min(BATCH), self.template());
-        let stands_alone = bytes.first_chunk().is_some_and(|&head| utf8::decode(head).is_some());
-        if !(stands_alone && self.screen.grid[self.caret.row].ends_plainly_at(col)) {
+        let (col, room, template) = (self.caret.col, self.plain_room(), self.template());
+        if !self.screen.grid[self.caret.row].ends_plainly_at(col) {
             return 0;
         }
-        let mut cells = [Cell::BLANK; BATCH + 1];
-        let (mut rest, mut len, mut last) = (bytes, 0, Cell::BLANK);
-        while len + 2 <= room
-            && let Some(window @ &[a, b, c, d, ..]) = rest.first_chunk::<WINDOW>()
-            && !scan::is_ascii(window)
-            && let Some((glyph, size)) = utf8::decode([a, b, c, d])
+        // With room to read four bytes at any place in the window.
+        let mut padded = [0; WIDE_WINDOW + 4];
+        let window = bytes.first_chunk().unwrap_or_else(|| {
+            padded[..bytes.len()].copy_from_slice(bytes);
+            &padded
+        });
+        // No character has more columns than bytes, so these all fit.
+        let mut ends = scan::character_ends(window) & ((1 << room.min(WIDE_WINDOW - 1)) - 1);
+        let (mut used, mut len, mut last) = (0, 0, Cell::BLANK);
+        while ends != 0
+            && let end = ends.trailing_zeros() as usize + 1
+            && let Some(&head) = window[used % WIDE_WINDOW..].first_chunk()
+            && let Some(glyph) = utf8::decode(head, end - used)
         {
             // The next glyph overwrites the spacer of a narrow one, which saves a branch on the width.
-            cells[len..len + 2].copy_from_slice(&[Cell::from_bits(glyph.bits() | template.bits()), template.spacer()]);
-            (rest, len, last) = (&rest[size..], len + 1 + usize::from(glyph.is_wide()), glyph);
+            let pair = [Cell::from_bits(glyph.bits() | template.bits()), template.spacer()];
+            self.batch.0[len % WIDE_WINDOW..][..2].copy_from_slice(&pair);
+            (used, len, last, ends) = (end, len + 1 + usize::from(glyph.is_wide()), glyph, ends & (ends - 1));
         }
-        let used = bytes.len() - rest.len();
-        if len > 0 {
-            self.edit_row(self.caret.row).write_cells(col, &cells[..len]);
-            self.outbox.tap(|tap| tap.push_str(str::from_utf8(&bytes[..used]).unwrap_or_default()));
-            (self.caret.col, self.last_printed) = (col + len, last.character());
+        if len == 0 {
+            return 0;
         }
+        self.edit_row(self.caret.row);
+        self.screen.grid[self.caret.row].write_cells(col, &self.batch.0[..len]);
+        self.outbox.tap(|tap| tap.push_str(str::from_utf8(&bytes[..used]).unwrap_or_default()));
+        (self.caret.col, self.last_printed) = (col + len, last.character());
         used
     }
 }
