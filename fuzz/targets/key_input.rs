@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use tau_panes::input::{Decoder, Input, Key, PasteWriter, encode_focus, encode_key, encode_mouse};
+use tau_panes::input::{Decoder, Input, Key, encode_focus, encode_key, encode_mouse, encode_paste};
 use tau_panes::{InputModes, MouseEncoding, MouseTracking};
 
 /// No UTF-8 has this byte. Here it is a silence.
@@ -72,10 +72,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         encode_key(&key.into(), &modes, &mut out);
     }
 
-    let mut pasted = Vec::new();
-    let mut paste = PasteWriter::start(&modes, &mut pasted);
-    bytes.chunks(piece).for_each(|piece| paste.chunk(piece, &mut pasted));
-    paste.end(&mut pasted);
+    let pasted = encode_paste(bytes.to_vec(), &modes);
     let end = pasted.windows(PASTE_END.len()).position(|window| window == PASTE_END);
     assert_eq!(end, Some(pasted.len() - PASTE_END.len()), "a paste ends early");
 });

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::io::{self, BufRead, BufReader, ErrorKind, Write};
 use std::net::Shutdown;
+use std::ops::Range;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
@@ -116,16 +117,18 @@ impl Client {
     /// Like [`Self::call`], reading the result as any type. `Box<RawValue>` keeps members that this release lacks.
     pub fn call_as<M: Method, T: DeserializeOwned>(&mut self, params: &M) -> Result<T, ClientError> {
         let started = Instant::now();
-        let result = self.exchange(M::NAME, M::READ_ONLY, &|repeating| {
+        let params = |repeating: bool| {
             let resumed = if repeating { params.resumed(started.elapsed()) } else { None };
             to_json(resumed.as_ref().unwrap_or(params))
-        })?;
-        serde_json::from_str(result.get()).map_err(ClientError::Unreadable)
+        };
+        let result = self.exchange(M::NAME, M::READ_ONLY, &params)?;
+        serde_json::from_slice(&self.line[result]).map_err(ClientError::Unreadable)
     }
 
     /// Calls a method by name, and never repeats it.
-    pub fn call_raw(&mut self, method: &str, params: &serde_json::Value) -> Result<Box<RawValue>, ClientError> {
-        self.exchange(method, false, &|_| to_json(params))
+    pub fn call_raw(&mut self, method: &str, params: &impl Serialize) -> Result<Box<RawValue>, ClientError> {
+        let result = self.exchange(method, false, &|_| to_json(params))?;
+        serde_json::from_slice(&self.line[result]).map_err(ClientError::Unreadable)
     }
 
     /// Turns this connection into a stream of events.
@@ -144,12 +147,13 @@ impl Client {
         Err(ClientError::Rpc(RpcError::interrupted("the server went away")))
     }
 
+    /// Returns the result's place in `line`, since it may be a whole history.
     fn exchange(
         &mut self,
         method: &str,
         repeatable: bool,
         params: &dyn Fn(bool) -> Box<RawValue>,
-    ) -> Result<Box<RawValue>, ClientError> {
+    ) -> Result<Range<usize>, ClientError> {
         let mut losses = 0;
         while losses < MAX_QUICK_LOSSES {
             let sent = Instant::now();
@@ -168,7 +172,7 @@ impl Client {
     }
 
     /// `None` if the connection was lost.
-    fn attempt(&mut self, method: &str, params: &RawValue) -> Result<Option<Box<RawValue>>, ClientError> {
+    fn attempt(&mut self, method: &str, params: &RawValue) -> Result<Option<Range<usize>>, ClientError> {
         self.check_cancel()?;
         self.last_id += 1;
         self.line.clear();
@@ -196,7 +200,9 @@ impl Client {
                 return Err(ClientError::Rpc(error));
             }
             if let Some(result) = message.result {
-                return Ok(Some(result.to_owned()));
+                let (address, length) = (result.get().as_ptr().addr(), result.get().len());
+                let start = address - self.line.as_ptr().addr();
+                return Ok(Some(start..start + length));
             }
         }
         Ok(None)

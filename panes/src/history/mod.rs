@@ -12,15 +12,16 @@ mod store;
 mod tail;
 
 use std::collections::VecDeque;
-use std::fmt;
 use std::ops::Range;
+use std::sync::Arc;
+use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
 
 pub use line::{Line, LineId, Run};
 pub use packed::{BlockText, PackedBlock};
 pub use saved::DamagedHistory;
-pub use store::{BlockStore, MemoryStore};
+pub use store::{BlockStore, Loan, MemoryStore};
 
 use crate::{Cell, Mark, Row, Tables};
 use block::Block;
@@ -62,6 +63,17 @@ impl Sealed {
 
     fn cost(&self) -> usize {
         self.len as usize + size_of::<Self>()
+    }
+
+    fn extent(&self) -> Range<u64> {
+        self.offset..self.offset + u64::from(self.len)
+    }
+
+    /// Its bytes, if `read` gives the ones that were stored.
+    fn fetch(&self, read: impl FnOnce(u64, &mut [u8]) -> io::Result<()>) -> Option<Vec<u8>> {
+        let mut bytes = vec![0; self.len as usize];
+        read(self.offset, &mut bytes).ok()?;
+        (packing::line_range(&bytes)? == (self.first..self.end())).then_some(bytes)
     }
 }
 
@@ -194,7 +206,7 @@ impl History {
     pub fn lines(&self, range: Range<LineId>) -> impl DoubleEndedIterator<Item = Line> + '_ {
         let range = self.in_view(range);
         let tail = self.in_tail(&range).map(|range| Block::lines(&self.tail.block, range));
-        self.sealed_blocks(range).flat_map(|block| block.lines()).chain(tail.into_iter().flatten())
+        self.sealed_blocks(range, None).flat_map(|block| block.lines()).chain(tail.into_iter().flatten())
     }
 
     /// The newest `count` lines, oldest first.
@@ -203,11 +215,13 @@ impl History {
         self.lines(LineId(next.0.saturating_sub(count as u64))..next)
     }
 
-    /// Compressed copies of the blocks that hold `range`, for searching here or on another thread.
+    /// The blocks that hold `range`, as they are now and still compressed, for searching here or on another thread.
     pub fn blocks(&self, range: Range<LineId>) -> impl DoubleEndedIterator<Item = PackedBlock> + '_ {
         let range = self.in_view(range);
         let tail = self.in_tail(&range).into_iter().map(|range| PackedBlock::new(self.tail.block.pack(), range));
-        self.sealed_blocks(range).chain(tail)
+        let mut extents = self.sealed_in(&range).map(Sealed::extent);
+        let extent = extents.next().map(|first| first.start..extents.next_back().unwrap_or(first).end);
+        self.sealed_blocks(range, extent.and_then(|extent| self.store.lend(extent))).chain(tail)
     }
 
     fn in_view(&self, range: Range<LineId>) -> Range<u64> {
@@ -218,18 +232,28 @@ impl History {
         Some(range.start.max(self.tail.block.first)..range.end).filter(|range| !range.is_empty())
     }
 
-    fn sealed_blocks(&self, range: Range<u64>) -> impl DoubleEndedIterator<Item = PackedBlock> + '_ {
+    fn sealed_in(&self, range: &Range<u64>) -> impl DoubleEndedIterator<Item = &Sealed> + use<'_> {
         let from = self.sealed.partition_point(|sealed| sealed.end() <= range.start);
         let to = if range.is_empty() { from } else { self.sealed.partition_point(|sealed| sealed.first < range.end) };
-        self.sealed.range(from..to).filter_map(move |sealed| {
-            Some(PackedBlock::new(self.read(sealed)?, range.start.max(sealed.first)..range.end.min(sealed.end())))
+        self.sealed.range(from..to)
+    }
+
+    fn sealed_blocks(
+        &self,
+        range: Range<u64>,
+        loan: Option<Arc<dyn Loan>>,
+    ) -> impl DoubleEndedIterator<Item = PackedBlock> + '_ {
+        self.sealed_in(&range).filter_map(move |sealed| {
+            let lines = range.start.max(sealed.first)..range.end.min(sealed.end());
+            match &loan {
+                Some(loan) => Some(PackedBlock::lent(Arc::clone(loan), *sealed, lines)),
+                None => Some(PackedBlock::new(self.read(sealed)?, lines)),
+            }
         })
     }
 
     fn read(&self, sealed: &Sealed) -> Option<Vec<u8>> {
-        let mut bytes = vec![0; sealed.len as usize];
-        self.store.read(sealed.offset, &mut bytes).ok()?;
-        (packing::line_range(&bytes)? == (sealed.first..sealed.end())).then_some(bytes)
+        sealed.fetch(|offset, into| self.store.read(offset, into))
     }
 
     /// Worked out on demand, which keeps the line limit exact at no cost to `push`.
@@ -275,7 +299,7 @@ impl History {
 
     fn release(&mut self, sealed: Sealed) {
         self.sealed_bytes -= sealed.cost();
-        self.store.release(sealed.offset..sealed.offset + u64::from(sealed.len));
+        self.store.release(sealed.extent());
     }
 
     /// Makes the newest readable block the open one, if the open one is empty.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// An error costs the block in question and nothing else.
 pub trait BlockStore {
@@ -16,6 +17,17 @@ pub trait BlockStore {
 
     /// Gives up one whole block: usually the oldest, but the newest when lines return to the screen.
     fn release(&mut self, range: Range<u64>);
+
+    /// Keeps the blocks in `range` readable on any thread, even once released, until the loan is dropped. The blocks
+    /// of a store that does not lend are copied.
+    fn lend(&self, _range: Range<u64>) -> Option<Arc<dyn Loan>> {
+        None
+    }
+}
+
+pub trait Loan: std::fmt::Debug + Send + Sync {
+    /// As [`BlockStore::read`].
+    fn read(&self, offset: u64, into: &mut [u8]) -> io::Result<()>;
 }
 
 /// Blocks on the heap. Clones share them, as two processes share a file.

@@ -18,7 +18,7 @@ pub use encode::{encode_focus, encode_key};
 pub use key::{Key, KeyCode, KeyEvent, KeyKind, Modifiers};
 pub use key_names::UnknownKey;
 pub use mouse::{MouseButton, MouseEvent, MouseKind, encode_mouse};
-pub use paste::PasteWriter;
+pub use paste::encode_paste;
 pub use reply::{ModeState, Reply};
 
 const ESC: u8 = 0x1b;

@@ -132,12 +132,14 @@ impl TextWriter {
 
     /// Copies the text without making cells, which is ten times as fast. `None` if it would take styles or widths.
     fn write_plain_block(&mut self, block: &PackedBlock, cols: usize, buffer: &mut Vec<u8>) -> Option<()> {
-        (!self.options.ansi && self.surplus == 0 && !block.may_be_continued()).then_some(())?;
+        (!self.options.ansi && self.surplus == 0).then_some(())?;
         let width = if self.options.join { usize::MAX } else { cols };
-        let lines = Vec::from_iter(block.text(buffer)?.text.split_terminator('\n'));
-        lines.iter().all(|line| line.len() <= width || line.is_ascii()).then_some(())?;
+        let text = block.text(buffer).filter(|block| !block.may_be_continued)?.text;
+        let ends = memchr::memchr_iter(b'\n', text.as_bytes());
+        let lines = ends.scan(0, |start, end| Some(&text.as_bytes()[std::mem::replace(start, end + 1)..end]));
+        (text.is_ascii() || lines.clone().all(|line| line.len() <= width || line.is_ascii())).then_some(())?;
         for line in lines {
-            for row in line.as_bytes().chunks(width).chain(line.is_empty().then_some(&[][..])) {
+            for row in line.chunks(width).chain(line.is_empty().then_some(&[][..])) {
                 self.out.extend_from_slice(row);
                 self.break_line();
             }

@@ -252,19 +252,15 @@ fn focus_is_reported_only_when_asked_for() {
     assert_eq!(out, b"\x1b[O");
 }
 
-fn paste(text: &str, chunk: usize, bracketed_paste: bool) -> String {
-    let mut out = Vec::new();
-    let mut writer = PasteWriter::start(&InputModes { bracketed_paste, ..kitty(1) }, &mut out);
-    text.as_bytes().chunks(chunk).for_each(|chunk| writer.chunk(chunk, &mut out));
-    writer.end(&mut out);
-    String::from_utf8(out).unwrap()
+fn paste(text: &str, bracketed_paste: bool) -> String {
+    String::from_utf8(encode_paste(text.into(), &InputModes { bracketed_paste, ..kitty(1) })).unwrap()
 }
 
 #[test]
 fn a_big_paste_arrives_whole_between_one_pair_of_brackets() {
     let text: String = (0..100_000).map(|n| format!("{n}\x02é\r\n\x1b[20")).collect();
-    assert!(paste(&text, 4093, true) == format!("\x1b[200~{text}\x1b[201~"));
-    assert!(paste(&text, 4093, false) == text);
+    assert!(paste(&text, true) == format!("\x1b[200~{text}\x1b[201~"));
+    assert!(paste(&text, false) == text);
 }
 
 proptest! {
@@ -273,9 +269,8 @@ proptest! {
     #[test]
     fn nothing_inside_a_paste_ends_it(
         parts in prop::collection::vec(prop::sample::select(&["\x1b[201~", "\x1b", "[201~", "\x1b[20", "1~", "x"]), 0..12),
-        chunk in 1..20usize,
     ) {
-        let read = paste(&parts.concat(), chunk, true);
+        let read = paste(&parts.concat(), true);
         prop_assert_eq!(read.find("\x1b[201~"), Some(read.len() - 6));
         prop_assert_eq!(read.replace('␛', "\x1b"), format!("\x1b[200~{}\x1b[201~", parts.concat()));
     }

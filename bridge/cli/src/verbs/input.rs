@@ -1,9 +1,12 @@
 //! Verbs that type into a surface.
 
 use std::ffi::OsString;
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::sync::mpsc;
+use std::thread;
 
 use clap::Args;
+use tau_protocol::Method;
 use tau_protocol::methods::surface::{SendKey, SendText};
 use tau_protocol::wire::MAX_REQUEST_BYTES;
 
@@ -45,27 +48,34 @@ struct Send {
 }
 
 fn send(session: &mut Session, args: Send) -> Outcome {
-    match args.text.as_encoded_bytes() {
-        b"-" => send_all(session, &args, &mut io::stdin().lock()),
-        mut text if args.literal => send_all(session, &args, &mut text),
-        text => send_all(session, &args, &mut unescape(text).as_slice()),
-    }
-}
-
-fn send_all(session: &mut Session, args: &Send, input: &mut dyn BufRead) -> Outcome {
+    let mut input: Box<dyn BufRead + std::marker::Send> = match args.text.as_encoded_bytes() {
+        b"-" => Box::new(BufReader::new(io::stdin())),
+        text if args.literal => Box::new(Cursor::new(text.to_vec())),
+        text => Box::new(Cursor::new(unescape(text))),
+    };
+    let mut read_piece = move || -> io::Result<SendText> {
+        let mut chunk = Vec::new();
+        let length = input.by_ref().take(CHUNK_BYTES).read_to_end(&mut chunk)?;
+        let more = length as u64 == CHUNK_BYTES && !input.fill_buf()?.is_empty();
+        Ok(SendText { surface_id: args.target.surface, paste: args.paste, more, ..SendText::from_bytes(&chunk) })
+    };
     let unreadable = |error| Failure::error(format_args!("cannot read standard input: {error}"));
-    let mut chunk = Vec::new();
-    loop {
-        chunk.clear();
-        let length = input.take(CHUNK_BYTES).read_to_end(&mut chunk).map_err(unreadable)?;
-        let more = length as u64 == CHUNK_BYTES && !input.fill_buf().map_err(unreadable)?.is_empty();
-        let params =
-            SendText { surface_id: args.target.surface, paste: args.paste, more, ..SendText::from_bytes(&chunk) };
-        if !more {
-            return session.show(&params);
+    let mut piece = read_piece().map_err(unreadable)?;
+    if piece.more {
+        // Each piece is encoded while the server takes the one before.
+        let (sender, encoded) = mpsc::sync_channel(1);
+        let reader = thread::spawn(move || {
+            while piece.more && sender.send(serde_json::value::to_raw_value(&piece)?).is_ok() {
+                piece = read_piece()?;
+            }
+            Ok(piece)
+        });
+        for params in encoded {
+            session.client()?.call_raw(SendText::NAME, &params)?;
         }
-        session.call(&params)?;
+        piece = reader.join().expect("reading does not panic").map_err(unreadable)?;
     }
+    session.show(&piece)
 }
 
 fn unescape(mut text: &[u8]) -> Vec<u8> {

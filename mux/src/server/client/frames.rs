@@ -1,5 +1,7 @@
-//! When a client is drawn. An echo is drawn at once, all else at the frame rate, and a slow terminal skips frames.
+//! When a client is drawn. An echo is drawn at once, output at the frame rate or when it comes to rest, and a slow
+//! terminal skips frames.
 
+use std::ops::Bound;
 use std::time::{Duration, Instant};
 
 use tau_panes::Size;
@@ -15,6 +17,8 @@ use crate::server::outbox::Flushed;
 use crate::server::reactor::Job;
 
 const FRAME: Duration = Duration::from_micros(16_667);
+/// Output that has rested this long is taken to have ended, and gets its frame early.
+const REST: Duration = Duration::from_micros(250);
 /// How long a synchronized frame may stay unfinished before it is drawn all the same.
 const SYNCHRONIZED_PATIENCE: Duration = Duration::from_secs(1);
 
@@ -28,7 +32,10 @@ pub struct Frames {
     /// Draw this pane alone without waiting.
     echo: Option<SurfaceId>,
     rings: bool,
+    /// When the last whole frame was due. One that came early is made up for, so the rate holds.
     last: Option<Instant>,
+    /// When a pane that it shows last printed.
+    printed: Option<Instant>,
     timer: Option<(Instant, Job)>,
 }
 
@@ -43,6 +50,7 @@ impl Frames {
             echo: None,
             rings: false,
             last: None,
+            printed: None,
             timer: None,
         }
     }
@@ -71,10 +79,20 @@ impl Frames {
         self.screen.refuse_image(id);
     }
 
+    /// When the next whole frame may be drawn.
+    fn due(&self) -> Option<Instant> {
+        let (last, rested) = (self.last?, self.printed.map(|printed| printed + REST));
+        Some(rested.map_or(last + FRAME, |rested| rested.clamp(last, last + FRAME)))
+    }
+
     /// Any number of bells between two frames ring once.
     pub fn ring(&mut self) {
         (self.rings, self.is_stale) = (true, true);
     }
+}
+
+fn wants_drawing(Client { frames, state, .. }: &Client) -> bool {
+    (frames.is_stale || frames.echo.is_some()) && !state.outbox.is_blocked()
 }
 
 impl Server {
@@ -84,12 +102,17 @@ impl Server {
     }
 
     pub fn pane_changed(&mut self, id: SurfaceId, is_echo: bool) {
+        let Some(pane) = self.panes.get(&id) else { return };
         for Client { frames, .. } in self.clients.values_mut().filter(|client| client.scene.place_of(id).is_some()) {
             // Two echoes at once need a whole frame.
             if is_echo && frames.echo.replace(id).is_none_or(|other| other == id) {
                 continue;
             }
-            frames.is_stale = true;
+            (frames.is_stale, frames.printed) = (true, Some(pane.last_output));
+            // The answer to a key may come in many bursts, and each is drawn when it rests.
+            if pane.is_answering() {
+                frames.last = frames.last.min(Some(pane.last_output));
+            }
             frames.is_urgent |= is_echo;
         }
     }
@@ -101,6 +124,10 @@ impl Server {
     }
 
     pub fn draw_clients(&mut self) {
+        // Whoever typed waits for nobody else's terminal.
+        if let Some(typist) = self.latest_client.filter(|id| self.clients.get(id).is_some_and(wants_drawing)) {
+            self.draw_if_due(typist);
+        }
         let mut after = None;
         while let Some(id) = self.next_client_to_draw(after) {
             self.draw_if_due(id);
@@ -109,18 +136,18 @@ impl Server {
     }
 
     fn next_client_to_draw(&self, after: Option<ConnectionId>) -> Option<ConnectionId> {
-        let wants = |client: &Client| {
-            (client.frames.is_stale || client.frames.echo.is_some()) && !client.state.outbox.is_blocked()
-        };
-        self.clients.iter().find(|&(&id, client)| Some(id) > after && wants(client)).map(|(&id, _)| id)
+        let mut later = self.clients.range((after.map_or(Bound::Unbounded, Bound::Excluded), Bound::Unbounded));
+        later.find(|&(&id, client)| Some(id) != self.latest_client && wants_drawing(client)).map(|(&id, _)| id)
     }
 
     fn draw_if_due(&mut self, id: ConnectionId) {
         let Some(Client { frames, .. }) = self.clients.get_mut(&id) else { return };
         let (now, echo) = (Instant::now(), frames.echo.take());
-        let due = frames.last.map_or(now, |last| last + FRAME);
+        let due = frames.due().unwrap_or(now);
         if frames.is_stale && (frames.is_urgent || (due <= now && echo.is_none())) {
-            (frames.is_stale, frames.is_urgent, frames.last, frames.timer) = (false, false, Some(now), None);
+            let slot = frames.last.filter(|_| !frames.is_urgent).map_or(now, |last| now.max(last + FRAME));
+            (frames.last, frames.printed) = (Some(slot), None);
+            (frames.is_stale, frames.is_urgent, frames.timer) = (false, false, None);
             if std::mem::take(&mut frames.is_chrome_stale) {
                 self.set_scene(id);
             }
@@ -139,7 +166,7 @@ impl Server {
         if frames.timer.as_ref().is_none_or(|(set, _)| when < *set) {
             let draw = move |server: &mut Server| {
                 if let Some(Client { frames, .. }) = server.clients.get_mut(&id) {
-                    (frames.is_stale, frames.is_urgent, frames.timer) = (true, true, None);
+                    (frames.is_stale, frames.timer) = (true, None);
                 }
             };
             frames.timer = Some((when, self.reactor.at(when, draw)));

@@ -140,7 +140,7 @@ impl Server {
     /// Line breaks become Enter, as terminals paste them.
     fn paste_text(&mut self, id: SurfaceId, text: &str) -> Result<()> {
         self.thaw(id);
-        self.paste_into(id, text.replace("\r\n", "\r").replace('\n', "\r").as_bytes())
+        self.paste_into(id, text.replace("\r\n", "\r").replace('\n', "\r"))
     }
 
     pub fn choose_copy(&mut self, client: ConnectionId, id: SurfaceId) -> Result<()> {

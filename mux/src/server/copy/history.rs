@@ -24,7 +24,7 @@ pub struct Searches {
 
 type Then = Box<dyn FnOnce(&mut Server, Swept)>;
 
-/// One search. It captures a pane at a time, which bounds both a turn of the loop and the memory held.
+/// One search. It captures a pane at a time, which bounds a turn of the loop.
 struct Sweep {
     serial: u64,
     call: Option<CarriedSearch>,

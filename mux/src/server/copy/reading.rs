@@ -10,7 +10,7 @@ use crate::server::dispatch::{Call, Result, Start};
 
 /// About two milliseconds of work.
 const QUICK_LINES: usize = 2000;
-/// Each holds a copy of a history. Further ones are answered on the loop, which holds their callers back.
+/// Each may hold a whole history as text. Further ones are answered on the loop, which holds their callers back.
 const MAX_READINGS: usize = 16;
 
 /// A call that an upgrade found unanswered, and starts again.

@@ -33,7 +33,7 @@ impl Answer for SendText {
                 .entry(call.connection)
                 .and_modify(|connection| connection.state.sending = Some((id, text)));
         } else if self.paste {
-            server.paste_into(id, &text)?;
+            server.paste_into(id, text)?;
         } else {
             server.type_into(id, &text)?;
         }

@@ -3,7 +3,7 @@
 use std::io;
 use std::time::Instant;
 
-use tau_panes::input::{Key, KeyCode, KeyEvent, Modifiers, PasteWriter, encode_key};
+use tau_panes::input::{Key, KeyCode, KeyEvent, Modifiers, encode_key, encode_paste};
 use tau_protocol::{RpcError, SurfaceId};
 
 use super::{Backlog, ECHO_READS};
@@ -50,12 +50,8 @@ impl Server {
     }
 
     /// Queues a whole paste at once, so that nothing lands between its brackets.
-    pub fn paste_into(&mut self, id: SurfaceId, text: &[u8]) -> Result<()> {
-        let mut bytes = Vec::with_capacity(text.len() + 16);
-        let mut paste = PasteWriter::start(&self.pane(id)?.terminal.input_modes(), &mut bytes);
-        paste.chunk(text, &mut bytes);
-        paste.end(&mut bytes);
-        self.type_into(id, &bytes)
+    pub fn paste_into(&mut self, id: SurfaceId, text: impl Into<Vec<u8>>) -> Result<()> {
+        self.type_into(id, &encode_paste(text.into(), &self.pane(id)?.terminal.input_modes()))
     }
 
     pub fn write_to_pane(&mut self, id: SurfaceId, bytes: &[u8]) -> Result<()> {
@@ -63,6 +59,7 @@ impl Server {
         if pane.unsent_input() + bytes.len() > MAX_INPUT_BYTES {
             return Err(RpcError::limit(format!("at most {} MiB of input can wait for {id}", MAX_INPUT_BYTES >> 20)));
         }
+        // A write fails only once the program has closed its terminal, and then nobody is left to take the rest.
         let written =
             if pane.unsent_input() > 0 { 0 } else { write_what_fits(&pane.pty, bytes).unwrap_or(bytes.len()) };
         if written < bytes.len() {
@@ -93,8 +90,11 @@ impl Server {
     pub fn send_replies(&mut self, id: SurfaceId) {
         let Some(pane) = self.panes.get_mut(&id) else { return };
         let replies = pane.terminal.take_replies();
-        let behind_a_paste = pane.last_input.is_some_and(|at| at.elapsed().as_secs() < 60);
-        if !replies.is_empty() && (behind_a_paste || pane.unsent_input() < MAX_UNREAD_REPLY_BYTES) {
+        if pane.unsent_input() == 0 {
+            pane.unread_replies = 0;
+        }
+        if !replies.is_empty() && pane.unread_replies < MAX_UNREAD_REPLY_BYTES {
+            pane.unread_replies += replies.len();
             let _ = self.write_to_pane(id, &replies);
         }
     }

@@ -3,20 +3,18 @@
 //! It holds a header, a log of the output since the last checkpoint, and then an append-only store of checkpoints and
 //! sealed history. The PTY is read straight into the log. The next server restores the checkpoint and replays the log.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::os::fd::{AsFd, BorrowedFd};
-use std::os::unix::fs::FileExt;
 use std::ptr::NonNull;
-use std::rc::Rc;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use rustix::mm::{MapFlags, ProtFlags};
 use tau_panes::history::BlockStore;
 
+use super::store::Store;
 use crate::platform;
 
 /// What one pane may parse in a turn. It is also all that Linux gives in one read of a PTY.
@@ -43,64 +41,10 @@ struct Position {
     read: usize,
 }
 
-/// The ranges of the file that are in use, so that every page between them can be given back.
-struct Store {
-    file: Rc<File>,
-    live: BTreeMap<u64, u64>,
-    /// Released, but the last checkpoint may still point to them.
-    doomed: Vec<u64>,
-    end: u64,
-}
-
-impl Store {
-    fn append(&mut self, bytes: &[u8]) -> io::Result<Range<u64>> {
-        self.file.write_all_at(bytes, self.end)?;
-        let range = self.end..self.end + bytes.len() as u64;
-        self.live.insert(range.start, range.end);
-        self.end = range.end;
-        Ok(range)
-    }
-
-    fn free_doomed(&mut self) {
-        for start in &self.doomed {
-            self.live.remove(start);
-        }
-        let mut gaps: Vec<Range<u64>> = self.doomed.iter().map(|&start| self.gap_around(start)).collect();
-        self.doomed.clear();
-        gaps.sort_by_key(|gap| gap.start);
-        gaps.dedup();
-        for gap in gaps {
-            let _ = platform::punch_hole(&self.file, gap);
-        }
-    }
-
-    fn gap_around(&self, offset: u64) -> Range<u64> {
-        let start = self.live.range(..offset).next_back().map_or(MAPPED_BYTES as u64, |(_, &end)| end);
-        start..self.live.range(offset..).next().map_or(self.end, |(&start, _)| start)
-    }
-}
-
-struct SharedStore(Rc<RefCell<Store>>);
-
-impl BlockStore for SharedStore {
-    fn append(&mut self, bytes: &[u8]) -> io::Result<u64> {
-        Ok(self.0.borrow_mut().append(bytes)?.start)
-    }
-
-    fn read(&self, offset: u64, into: &mut [u8]) -> io::Result<()> {
-        self.0.borrow().file.read_exact_at(into, offset)
-    }
-
-    fn release(&mut self, range: Range<u64>) {
-        let store = &mut *self.0.borrow_mut();
-        store.doomed.extend(store.live.range(range).map(|(&start, _)| start));
-    }
-}
-
 pub struct PaneMemory {
-    file: Rc<File>,
+    file: Arc<File>,
     mapped: NonNull<Header>,
-    store: Rc<RefCell<Store>>,
+    store: Store,
     /// How much of the log has been written since its pages were last given back.
     touched: usize,
 }
@@ -122,13 +66,13 @@ impl PaneMemory {
         let mapped =
             unsafe { rustix::mm::mmap(std::ptr::null_mut(), MAPPED_BYTES, access, MapFlags::SHARED, &file, 0) }?;
         let mapped = NonNull::new(mapped.cast()).ok_or(io::ErrorKind::OutOfMemory)?;
-        let file = Rc::new(file);
-        let store = Store { file: Rc::clone(&file), live: BTreeMap::new(), doomed: Vec::new(), end };
-        Ok(Self { file, mapped, store: Rc::new(RefCell::new(store)), touched: LOG_BYTES })
+        let file = Arc::new(file);
+        let store = Store::new(Arc::clone(&file), MAPPED_BYTES as u64..end);
+        Ok(Self { file, mapped, store, touched: LOG_BYTES })
     }
 
     pub fn block_store(&self) -> Box<dyn BlockStore> {
-        Box::new(SharedStore(Rc::clone(&self.store)))
+        Box::new(self.store.clone())
     }
 
     fn header(&self) -> &Header {
@@ -192,40 +136,19 @@ impl PaneMemory {
     /// Makes `snapshot`, which includes the whole log, the checkpoint. If that fails there is none until the next.
     pub fn save(&mut self, snapshot: &[u8]) -> io::Result<()> {
         let (old, slot) = (self.checkpoint_range(), 1 - self.position().slot);
-        let store = &mut *self.store.borrow_mut();
-        if !old.is_empty() {
-            store.doomed.push(old.start);
-        }
-        let kept: Vec<(&u64, &u64)> = store.live.iter().filter(|(start, _)| !store.doomed.contains(start)).collect();
-        let saved = postcard::to_stdvec(&kept).map_err(io::Error::other).and_then(|mut record| {
-            record.extend_from_slice(snapshot);
-            store.append(&record)
-        });
+        let saved = self.store.append_checkpoint(old, snapshot);
         let range = saved.as_ref().map_or(0..0, Range::clone);
         let [start, end] = &self.header().checkpoints[slot];
         start.store(range.start, Ordering::Release);
         end.store(range.end, Ordering::Release);
         self.set_position(Position { slot, ..Position::default() });
-        store.free_doomed();
+        self.store.free_released();
         saved.map(drop)
     }
 
     /// The snapshot in the checkpoint. Changes nothing in the file, which the old server of an upgrade still needs.
     pub fn load(&mut self) -> io::Result<Vec<u8>> {
-        let (range, store) = (self.checkpoint_range(), &mut *self.store.borrow_mut());
-        if range.is_empty() || range.end > store.end {
-            return Err(io::Error::other("there is no checkpoint"));
-        }
-        let mut record = vec![0; (range.end - range.start) as usize];
-        store.file.read_exact_at(&mut record, range.start)?;
-        let (live, snapshot): (Vec<(u64, u64)>, _) = postcard::take_from_bytes(&record).map_err(io::Error::other)?;
-        store.live = live.into_iter().chain([(range.start, range.end)]).collect();
-        // Blocks sealed since the checkpoint are sealed again by the replay.
-        if range.end < store.end {
-            store.live.insert(range.end, store.end);
-            store.doomed.push(range.end);
-        }
-        Ok(snapshot.to_vec())
+        self.store.load_checkpoint(self.checkpoint_range())
     }
 
     /// Gives back the log's pages, and erases what was in them. Call it right after a checkpoint.
@@ -305,5 +228,28 @@ mod tests {
         }
         memory.save(b"screen").unwrap();
         assert!(memory.file.metadata().unwrap().blocks() * 512 <= 3 * 65536);
+    }
+
+    #[test]
+    fn a_lent_block_outlives_its_release_and_goes_with_the_last_loan() {
+        let mut memory = PaneMemory::create().unwrap();
+        let mut blocks = memory.block_store();
+        let [first, second] = [1, 2].map(|byte| blocks.append(&[byte; 200_000]).unwrap());
+        let [both, one] = [second + 200_000, second].map(|end| blocks.lend(first..end).unwrap());
+        blocks.release(first..second + 200_000);
+        memory.save(b"screen").unwrap();
+        let byte_at = |offset: u64| {
+            let mut byte = [9];
+            blocks.read(offset + 100_000, &mut byte).map(|()| byte[0]).unwrap()
+        };
+        let mut block = vec![0; 200_000];
+        both.read(second, &mut block).unwrap();
+        assert!(block.iter().all(|&byte| byte == 2));
+
+        std::thread::spawn(|| drop(both)).join().unwrap();
+        assert_eq!([first, second].map(byte_at), [1, 0]);
+        drop(one);
+        assert_eq!([first, second].map(byte_at), [0, 0]);
+        assert_eq!(reopen(&memory).load().unwrap(), b"screen");
     }
 }

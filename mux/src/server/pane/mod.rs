@@ -7,6 +7,7 @@ mod memory;
 mod output;
 mod process;
 pub mod resume;
+mod store;
 
 use std::fs::File;
 use std::io;
@@ -52,11 +53,11 @@ pub struct Pane {
     memory: PaneMemory,
     /// Reads still to be drawn without waiting for the next frame.
     echo_reads: u8,
+    /// The bytes of replies to its queries since the backlog was last empty.
+    unread_replies: usize,
     reading: Option<Job>,
     /// Waits for room for the backlog.
     draining: Option<Job>,
-    /// Waits for a pause in the answer to a key.
-    pause: Option<Job>,
     /// The next look at a pane that has been busy.
     tick: Option<Job>,
     /// Watches a program whose parent is not our keeper.
@@ -80,9 +81,9 @@ impl Pane {
             pty: Rc::new(pty),
             memory,
             echo_reads: ECHO_READS,
+            unread_replies: 0,
             reading: None,
             draining: None,
-            pause: None,
             tick: None,
             orphan_watch: None,
             slave: None,

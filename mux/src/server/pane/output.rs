@@ -16,9 +16,8 @@ use crate::server::{Server, agents, shells};
 
 /// How often a busy pane is looked at, and how long it must be silent to count as quiet.
 const TICK: Duration = Duration::from_millis(250);
-/// For this long after a key, output is taken for its answer, and is drawn as soon as it pauses.
+/// For this long after a key, output is taken for its answer.
 const ANSWER_TIME: Duration = Duration::from_millis(100);
-const PAUSE: Duration = Duration::from_micros(500);
 /// A read shorter than this has emptied the PTY, which saves asking again.
 const SHORT_READ: usize = 512;
 /// More reads than a PTY can hold, so draining ends even if something left behind keeps writing.
@@ -27,7 +26,7 @@ const DRAIN_READS: usize = 512;
 const EXIT_GRACE: Duration = Duration::from_millis(100);
 
 impl Pane {
-    fn is_answering(&self) -> bool {
+    pub fn is_answering(&self) -> bool {
         self.last_input.is_some_and(|typed| self.last_output.saturating_duration_since(typed) < ANSWER_TIME)
     }
 }
@@ -94,24 +93,11 @@ impl Server {
         pane.tick.get_or_insert_with(|| self.reactor.after(TICK, move |server| server.tick(id)));
         let is_echo = pane.echo_reads > 0 && !pane.terminal.synchronized();
         pane.echo_reads -= u8::from(is_echo);
-        if !is_echo && pane.is_answering() {
-            pane.pause.get_or_insert_with(|| self.reactor.after(PAUSE, move |server| server.draw_if_paused(id)));
-        }
         for said in pane.terminal.take_events() {
             self.hear_pane(id, said);
         }
         self.send_replies(id);
         self.pane_changed(id, is_echo);
-    }
-
-    fn draw_if_paused(&mut self, id: SurfaceId) {
-        let Some(pane) = self.panes.get_mut(&id) else { return };
-        pane.pause = None;
-        if pane.last_output.elapsed() >= PAUSE {
-            self.pane_changed(id, true);
-        } else if pane.is_answering() {
-            pane.pause = Some(self.reactor.after(PAUSE, move |server| server.draw_if_paused(id)));
-        }
     }
 
     /// Stops at the end of a frame that a client is waiting for, and draws it. Says whether it stopped so.
