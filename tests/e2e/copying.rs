@@ -87,6 +87,23 @@ fn the_view_stays_put_through_output_that_outruns_the_history_and_through_a_resi
 }
 
 #[test]
+fn copy_mode_reads_sealed_history_that_the_pane_has_since_dropped() {
+    let tau = Sandbox::new();
+    tau.write(".config/tau/config.toml", "[history]\nlines = 20000\n[copy]\nkeys = 'vi'\n");
+    tau.start();
+    let (program, terminal) = (tau.focused_puppet(), tau.attach());
+    program.show(lines(19_000));
+    terminal.prefix("[");
+    terminal.wait_for("COPY");
+    program.show("later\r\n".repeat(200_000));
+    assert_eq!(program.history()[0], "later");
+    terminal.send("g");
+    terminal.wait_for("L1.");
+    terminal.send("/L9000\r");
+    terminal.wait_for("L9000.");
+}
+
+#[test]
 fn marks_give_jumps_between_prompts_and_the_last_output() {
     let tau = Sandbox::started();
     let (program, terminal) = (tau.focused_puppet(), tau.attach());

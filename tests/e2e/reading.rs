@@ -52,6 +52,21 @@ fn resizing_under_a_full_screen_program_keeps_the_lines_behind_it() {
 }
 
 #[test]
+fn a_program_that_never_reads_its_answers_gets_a_bounded_number_even_after_a_key() {
+    let tau = Sandbox::started();
+    let program = tau.hidden_puppet();
+    program.ht("send x");
+    program.print("\x1b[c".repeat(200_000) + "asked");
+    program.wait_for("asked");
+    program.ht("send END");
+    let mut input = Vec::new();
+    while !input.ends_with(b"END") {
+        input.extend(program.read_some(65_536));
+    }
+    assert!((1 << 20..5 << 18).contains(&input.len()), "{} bytes", input.len());
+}
+
+#[test]
 fn answers_come_in_the_order_asked_with_or_without_a_client() {
     let tau = Sandbox::started();
     let program = tau.focused_puppet();

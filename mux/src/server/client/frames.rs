@@ -85,6 +85,12 @@ impl Frames {
         Some(rested.map_or(last + FRAME, |rested| rested.clamp(last, last + FRAME)))
     }
 
+    fn begin_whole_frame(&mut self, now: Instant) {
+        let slot = self.last.filter(|_| !self.is_urgent).map_or(now, |last| now.max(last + FRAME));
+        (self.last, self.printed, self.timer) = (Some(slot), None, None);
+        (self.is_stale, self.is_urgent) = (false, false);
+    }
+
     /// Any number of bells between two frames ring once.
     pub fn ring(&mut self) {
         (self.rings, self.is_stale) = (true, true);
@@ -145,9 +151,7 @@ impl Server {
         let (now, echo) = (Instant::now(), frames.echo.take());
         let due = frames.due().unwrap_or(now);
         if frames.is_stale && (frames.is_urgent || (due <= now && echo.is_none())) {
-            let slot = frames.last.filter(|_| !frames.is_urgent).map_or(now, |last| now.max(last + FRAME));
-            (frames.last, frames.printed) = (Some(slot), None);
-            (frames.is_stale, frames.is_urgent, frames.timer) = (false, false, None);
+            frames.begin_whole_frame(now);
             if std::mem::take(&mut frames.is_chrome_stale) {
                 self.set_scene(id);
             }
@@ -235,6 +239,38 @@ impl Server {
             };
         if state.outbox.flush(tty.descriptor(), &self.reactor, retry) == Flushed::Broken {
             self.release_client(id, &Notice::Exit { message: "the terminal has gone".into() });
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// When frames are drawn, in microseconds, for a pane that prints at these times.
+    fn frames_for(printing: impl Iterator<Item = u64>) -> Vec<u128> {
+        let (start, mut frames, mut drawn) = (Instant::now(), Frames::new(Size::new(1, 1)), Vec::new());
+        frames.begin_whole_frame(start);
+        for now in printing.chain([10_000_000]).map(|micros| start + Duration::from_micros(micros)) {
+            if let Some(due) = frames.due().filter(|&due| frames.is_stale && due <= now) {
+                frames.begin_whole_frame(due);
+                drawn.push((due - start).as_micros());
+            }
+            (frames.is_stale, frames.printed) = (true, Some(now));
+        }
+        drawn
+    }
+
+    #[test]
+    fn the_end_of_a_flood_is_drawn_without_waiting_for_its_frame() {
+        assert_eq!(frames_for((0..=20_000).step_by(50)), [16_667, 20_250]);
+    }
+
+    #[test]
+    fn output_that_keeps_resting_is_still_drawn_at_the_frame_rate() {
+        for gap in [300, 1000, 7000] {
+            let count = frames_for((0..1_000_000).step_by(gap)).len();
+            assert!((59..=61).contains(&count), "{count} frames at a gap of {gap}");
         }
     }
 }
