@@ -123,6 +123,14 @@ impl Server {
         }
     }
 
+    /// How much longer the pane must rest before it is drawn, if that is all that the typist's terminal waits for.
+    pub fn rest_awaited(&self, id: SurfaceId) -> Option<Duration> {
+        let Client { frames, scene, state, .. } = self.clients.get(&self.latest_client?)?;
+        let is_waiting = frames.is_stale && !frames.is_urgent && frames.echo.is_none() && !state.outbox.is_blocked();
+        let pane = self.panes.get(&id).filter(|pane| is_waiting && pane.is_answering())?;
+        scene.place_of(id).and(REST.checked_sub(pane.last_output.elapsed()))
+    }
+
     /// Draws the pane before more of its output is parsed.
     pub fn draw_pane_now(&mut self, id: SurfaceId) {
         self.pane_changed(id, true);

@@ -1,5 +1,6 @@
 //! Reading a pane's output, and acting on what it says.
 
+use std::os::fd::AsFd;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -13,6 +14,7 @@ use super::{Pane, resume};
 use crate::chrome::Tone;
 use crate::server::reactor::Flow;
 use crate::server::{Server, agents, shells};
+use crate::signals::wait_readable;
 
 /// How often a busy pane is looked at, and how long it must be silent to count as quiet.
 const TICK: Duration = Duration::from_millis(250);
@@ -38,12 +40,21 @@ impl Server {
         let read = move |server: &mut Server| match server.read_pane(id) {
             Ok(length) if length >= SHORT_READ => Flow::More,
             Err(Errno::INTR) => Flow::More,
-            Ok(1..) | Err(Errno::AGAIN) => Flow::Drained,
+            Ok(1..) | Err(Errno::AGAIN) => server.linger(id),
             _ => server.pty_closed(id),
         };
         match self.reactor.on_readable(Rc::clone(&pane.pty), read) {
             Ok(job) => pane.reading = Some(job),
             Err(error) => self.report_trouble("panes", Tone::Error, format!("cannot read {id}: {error}")),
+        }
+    }
+
+    /// The loop's timers count in milliseconds, so the far shorter rest that ends the answer to a key is awaited here.
+    fn linger(&self, id: SurfaceId) -> Flow {
+        let (Some(rest), Some(pane)) = (self.rest_awaited(id), self.panes.get(&id)) else { return Flow::Drained };
+        match wait_readable([Some(pane.pty.as_fd())], Some(rest)) {
+            Ok([true]) => Flow::More,
+            _ => Flow::Drained,
         }
     }
 
