@@ -1,6 +1,8 @@
 //! Hook events from a script that stands in for the agent.
 
 use std::cell::Cell;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 
 use super::*;
 
@@ -306,4 +308,26 @@ fn claude_codes_own_events_show_what_they_mean() {
     agent.tell("StopFailure", json!({"error": "invalid_request", "error_details": "too long"}));
     let log = column(&tau.get("sidebar.get")["workspaces"][0]["log"], "message");
     assert_eq!([&log[1], log.last().unwrap()], ["not run: $ make", "turn failed: too long"]);
+}
+
+#[test]
+fn a_setup_that_leaves_skills_ungated_is_completed_or_else_warned_of() {
+    let tau = Sandbox::started();
+    let (agent, settings) = (StandIn::start(&tau, "claude", ""), tau.path(".claude/settings.json"));
+    let message = |event| (agent.tell(event, json!({})), tau.read("answer")).1;
+    assert_eq!((message("SessionStart"), fs::exists(&settings).unwrap()), (String::new(), false));
+
+    tau.ht("setup claude");
+    for event in ["SessionStart", "UserPromptSubmit"] {
+        ungate_skills(&tau);
+        assert!(message(event).contains("added a hook"));
+        assert_eq!(message(event), "");
+        assert!(tau.ht("setup claude").starts_with("Nothing to change"));
+    }
+
+    ungate_skills(&tau);
+    fs::set_permissions(&settings, Permissions::from_mode(0o400)).unwrap();
+    let warning = message("SessionStart");
+    assert!(warning.contains("NOT gated") && warning.contains("read-only"), "{warning}");
+    assert_eq!(message("UserPromptSubmit"), "");
 }

@@ -73,6 +73,7 @@ fn works_in_tau(name: &str) {
     let terminal = tau.attach_sized(170, 50);
     let agent = tau.focused().ready();
     if name == "claude" {
+        ungate_skills(&tau);
         agent.enter(CLAUDE)
     } else {
         start_codex(&agent, CODEX)

@@ -20,7 +20,7 @@ use tau_agent::{Agent, Cancel, Context, Host, Result, Session, anyhow};
 
 use crate::caller::Caller;
 use crate::process::Process;
-use crate::{AGENT_TIMEOUT_SECONDS, daemon};
+use crate::{AGENT_TIMEOUT_SECONDS, daemon, setup};
 use event::{Event, Name};
 use status::Status;
 
@@ -72,10 +72,26 @@ fn handle(host: Host, socket: &Path, event: &Event, due: Instant) -> Option<Valu
             if let (Host::Codex, false, Some((id, pid))) = (host, caller.is_shared, caller.surface.zip(caller.pid())) {
                 daemon::reserve(socket, &event.session_id, id, pid).unwrap_or_else(|error| context.debug(error));
             }
-            let problems = &context.problems;
-            (!problems.is_empty()).then(|| json!({"systemMessage": format!("tau: {}", problems.join("; "))}))
+            tell_user(context.problems.iter().cloned().chain(complete_setup(host, event.name)))
         }
+        // A session can be older than this `ht`.
+        Name::UserPromptSubmit => tell_user(complete_setup(host, event.name)),
         _ => None,
+    }
+}
+
+fn tell_user(news: impl IntoIterator<Item = String>) -> Option<Value> {
+    let news = Vec::from_iter(news);
+    (!news.is_empty()).then(|| json!({"systemMessage": format!("tau: {}", news.join("; "))}))
+}
+
+/// Closes the gap in the gate that an earlier `ht setup` has left, and gives what the user has to know of that.
+fn complete_setup(host: Host, event: Name) -> Option<String> {
+    match (host == Host::Claude).then(setup::gate_skills)?? {
+        Ok(path) => Some(format!("added a hook to {}, so that the commands in skills are gated too", path.display())),
+        Err(error) => (event == Name::SessionStart).then(|| {
+            format!("skills are NOT gated until you run `ht setup claude`; adding their hook failed: {error:#}")
+        }),
     }
 }
 

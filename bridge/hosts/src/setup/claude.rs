@@ -1,5 +1,7 @@
 //! Claude Code: hooks in settings.json, and the MCP server in .claude.json.
 
+use std::path::PathBuf;
+
 use jsonc_parser::cst::CstObject;
 use serde_json::json;
 use tau_agent::{Host, Result, ensure};
@@ -7,14 +9,36 @@ use tau_agent::{Host, Result, ensure};
 use super::{Goal, Plan, SERVER, folder_from, home, hooks, json};
 use crate::AGENT_TIMEOUT_SECONDS;
 
-const OWN_EVENTS: &[&str] =
-    &["PreSkillShellCommand", "PermissionDenied", "PostToolUseFailure", "StopFailure", "SessionEnd"];
+const SKILL_EVENT: &str = "PreSkillShellCommand";
+const OWN_EVENTS: &[&str] = &[SKILL_EVENT, "PermissionDenied", "PostToolUseFailure", "StopFailure", "SessionEnd"];
 
-pub fn plan(plan: &mut Plan, goal: Goal) -> Result<()> {
-    let (settings, state) = match folder_from("CLAUDE_CONFIG_DIR") {
+/// Its settings and its state.
+fn files() -> Result<(PathBuf, PathBuf)> {
+    Ok(match folder_from("CLAUDE_CONFIG_DIR") {
         Some(folder) => (folder.join("settings.json"), folder.join(".claude.json")),
         None => (home()?.join(".claude/settings.json"), home()?.join(".claude.json")),
+    })
+}
+
+/// Adds the hook for skills to settings that gate only tool calls. `None` if they are not such, or cannot be read.
+pub fn gate_skills() -> Option<Result<PathBuf>> {
+    let (settings, ht) = (files().ok()?.0, std::env::current_exe().ok()?);
+    let goal = Goal { ht: ht.to_str()?, remove: false };
+    let attempt = || {
+        let (mut plan, mut is_lacking) = (Plan::default(), false);
+        let planned = plan.edit_json(settings.clone(), |root, changes| {
+            is_lacking = hooks::extend_gate(root, Host::Claude, SKILL_EVENT, goal)?;
+            changes.extend(is_lacking.then(|| format!("+ hooks.{SKILL_EVENT}")));
+            Ok(())
+        });
+        is_lacking.then(|| planned.and_then(|_| plan.apply()).map(|()| settings.clone()))
     };
+    // Another session may have been doing the same.
+    attempt()?.map_or_else(|_| attempt(), |path| Some(Ok(path)))
+}
+
+pub fn plan(plan: &mut Plan, goal: Goal) -> Result<()> {
+    let (settings, state) = files()?;
     let settings =
         plan.edit_json(settings, |root, changes| hooks::edit(root, Host::Claude, OWN_EVENTS, goal, changes))?;
     plan.edit_json(state, |root, changes| edit_server(root, goal, changes))?;

@@ -60,6 +60,15 @@ pub fn edit(root: &CstObject, host: Host, more: &[&str], goal: Goal, changes: &m
     Ok(())
 }
 
+/// Gives `event` the hook of ours that gates tool calls, as the user has it. Says whether it lacked one.
+pub fn extend_gate(root: &CstObject, host: Host, event: &str, goal: Goal) -> Result<bool> {
+    let Some(hooks) = root.object_value("hooks") else { return Ok(false) };
+    let ours = |event| find(&hooks.array_value(event)?, host, goal).pop()?.1.to_serde_value();
+    let (Some(gate), None) = (ours("PreToolUse"), ours(event)) else { return Ok(false) };
+    json::insert(&json::array(&hooks, event)?, None, &json!({"hooks": [gate]}));
+    Ok(true)
+}
+
 /// Our hooks, each with its group.
 fn find(groups: &CstArray, host: Host, goal: Goal) -> Vec<(CstObject, CstObject)> {
     let is_ours = |hook: &CstObject| {

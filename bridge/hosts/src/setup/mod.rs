@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use tau_agent::{Host, Result, anyhow};
 
+pub(crate) use claude::gate_skills;
 pub use file::Edit;
 
 /// The name of the MCP server, which the agents put before each tool's.
