@@ -252,4 +252,21 @@ mod tests {
         assert_eq!([first, second].map(byte_at), [0, 0]);
         assert_eq!(reopen(&memory).load().unwrap(), b"screen");
     }
+
+    #[test]
+    fn the_next_server_erases_what_was_still_on_loan() {
+        let mut memory = PaneMemory::create().unwrap();
+        let mut blocks = memory.block_store();
+        let [cleared, kept] = [1, 2].map(|byte| blocks.append(&[byte; 100]).unwrap());
+        std::mem::forget(blocks.lend(cleared..kept));
+        blocks.release(cleared..kept);
+        memory.save(b"screen").unwrap();
+
+        let mut heir = reopen(&memory);
+        heir.load().unwrap();
+        heir.save(b"screen").unwrap();
+        let mut both = [9; 200];
+        heir.block_store().read(cleared, &mut both).unwrap();
+        assert_eq!(both[..], [[0; 100], [2; 100]].concat());
+    }
 }

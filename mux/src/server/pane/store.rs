@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use tau_panes::history::{BlockStore, Loan};
 
@@ -65,7 +65,7 @@ impl Store {
     }
 
     fn ledger(&self) -> MutexGuard<'_, Ledger> {
-        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
+        tau_protocol::lock(&self.ledger)
     }
 
     /// Writes the ranges in use and then `snapshot`, and releases the checkpoint at `old`.
@@ -91,11 +91,13 @@ impl Store {
         self.file.read_exact_at(&mut record, range.start)?;
         let (used, snapshot): (Vec<(u64, u64)>, _) = postcard::take_from_bytes(&record).map_err(io::Error::other)?;
         ledger.held = used.into_iter().chain([(range.start, range.end)]).collect();
-        // Blocks sealed since the checkpoint are sealed again by the replay.
-        if range.end < ledger.extent.end {
-            ledger.held.insert(range.end, ledger.extent.end);
-            ledger.released.insert(range.end);
-        }
+        // All else is released: blocks sealed since the checkpoint, which the replay seals again, and those that the
+        // last server still kept for a loan.
+        let gap_starts = [ledger.extent.start].into_iter().chain(ledger.held.values().copied());
+        let gap_ends = ledger.held.keys().copied().chain([ledger.extent.end]);
+        let gaps = Vec::from_iter(gap_starts.zip(gap_ends).filter(|(start, end)| start < end));
+        ledger.released.extend(gaps.iter().map(|&(start, _)| start));
+        ledger.held.extend(gaps);
         Ok(snapshot.to_vec())
     }
 
