@@ -1,5 +1,5 @@
 //! Markdown in a dialog. It is read for approval, so the source keeps its lines and all its words: only the marks of
-//! headings, emphasis and code give way to a style.
+//! headings, bold words and code give way to a style.
 
 use std::ops::Range;
 
@@ -28,6 +28,19 @@ struct Look {
     is_marker: bool,
 }
 
+/// The length of a heading's `## `. An underlined heading has none, whatever it begins with.
+fn heading_mark(heading: &str) -> usize {
+    let hashes = heading.len() - heading.trim_start_matches('#').len();
+    if hashes > 0 && heading[hashes..].starts_with(' ') { hashes + 1 } else { 0 }
+}
+
+/// Markdown also finds emphasis in `__init__.py`, `2**3**4` and `**/cache/**`, which mean something else without it.
+fn is_bold_prose(before: &str, bold: &str) -> bool {
+    let opens_a_word = |words: &str| words.starts_with(|first: char| first.is_alphanumeric() || first == '`');
+    let stands_apart = before.chars().next_back().is_none_or(|last| last.is_whitespace() || last == '(');
+    stands_apart && bold.strip_prefix("**").is_some_and(opens_a_word) && !bold.ends_with("/**")
+}
+
 fn looks(source: &str) -> Vec<Look> {
     let mut looks = vec![Look::default(); source.len()];
     for (event, range) in Parser::new(source).into_offset_iter() {
@@ -35,9 +48,10 @@ fn looks(source: &str) -> Vec<Look> {
         let leading = |marks: &[char]| part.len() - part.trim_start_matches(marks).len();
         let trailing = |marks: &[char]| part.len() - part.trim_end_matches(marks).len();
         let (tone, modifier, [opening, closing]) = match event {
-            Event::Start(Tag::Heading { .. }) => (Some(Tone::Accent), Modifier::BOLD, [leading(&['#', ' ']), 0]),
-            Event::Start(Tag::Strong) => (None, Modifier::BOLD, [2, 2]),
-            Event::Start(Tag::Emphasis) => (None, Modifier::ITALIC, [1, 1]),
+            Event::Start(Tag::Heading { .. }) => (Some(Tone::Accent), Modifier::BOLD, [heading_mark(part), 0]),
+            Event::Start(Tag::Strong) if is_bold_prose(&source[..range.start], part) => (None, Modifier::BOLD, [2, 2]),
+            // Nothing tells `*this*` from a pattern of file names.
+            Event::Start(Tag::Emphasis) => (None, Modifier::ITALIC, [0, 0]),
             Event::Code(_) => (Some(Tone::Info), Modifier::empty(), [leading(&['`']); 2]),
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
                 let fence = [if part.starts_with('~') { '~' } else { '`' }];
@@ -77,7 +91,7 @@ pub(super) fn rows(source: &str, width: u16) -> Vec<Vec<Span>> {
         let own = &all[line.as_ptr().addr() - source.as_ptr().addr()..];
         for (at, character) in line.char_indices().filter(|&(at, _)| !own[at].is_hidden) {
             match character {
-                '-' | '*' | '+' if own[at].is_marker => shown.push('•'),
+                '-' | '*' if own[at].is_marker => shown.push('•'),
                 _ => shown += &text::visible(character.encode_utf8(&mut [0; 4])),
             }
             looks.resize(shown.len(), own[at]);
@@ -116,13 +130,22 @@ mod tests {
         let source =
             "## Plan\r\n\r\n- **Run** `rm *a*`, *then* rest\n  1. snake_case\n\n```sh\n# a\x1b\n```\n[a](b) <!-- c -->";
         let expected =
-            ["Plan", "", "• Run rm *a*, ", "  then rest", "  1. snake_case", "", "sh", "# a^[", "[a](b) <!-- c -->"];
+            ["Plan", "", "• Run rm *a*, ", "  *then* rest", "  1. snake_case", "", "sh", "# a^[", "[a](b) <!-- c -->"];
         assert_eq!(shown(source, 17), expected);
         let spans = rows(source, 80).concat();
         let style = |text| spans.iter().find(|span| span.text == text).map(|span| (span.tone, span.modifier)).unwrap();
         assert_eq!([style("Plan"), style("Run")], [(Tone::Accent, Modifier::BOLD), (Tone::Plain, Modifier::BOLD)]);
         assert_eq!([style("rm *a*").0, style("# a^[").0], [Tone::Info; 2]);
-        assert_eq!(style("then").1, Modifier::ITALIC);
+        assert_eq!(style("*then*").1, Modifier::ITALIC);
+    }
+
+    #[test]
+    fn what_only_looks_like_a_mark_stays() {
+        for line in ["rm -r /tmp/*/cache/*", "rm *log*", "__init__.py", "2**3**4", "rm **/a/**", "+ added", "#1 a\n==="]
+        {
+            assert_eq!(shown(line, 80).join("\n"), line);
+        }
+        assert_eq!(shown("## #12 (**all**)", 80), ["#12 (all)"]);
     }
 
     proptest! {
