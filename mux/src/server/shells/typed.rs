@@ -42,7 +42,7 @@ impl Typed {
 
     /// The `A=1 B="$C" ` before the line's one command, which may follow a `cd`. None of it can run anything.
     pub fn assignments(&self) -> Option<&str> {
-        const PIECE: &str = r#"(?:[^ '"`;&|<>()\\]|'[^'\\]*'|"[^"`(\\]*")"#;
+        const PIECE: &str = r#"(?:[^\s'"`;&|<>(){\\]|\{[^\s'"`;&|<>(){\\]*\}|'[^'\\]*'|"[^"`(\\]*")"#;
         let Self::Line { text, .. } = self else { return None };
         let assignment = format!("[A-Za-z_][A-Za-z0-9_]*={PIECE}* +");
         let line = format!("^(?:cd +{PIECE}+ *(?:&&|;) *)?(?:env +)?((?:{assignment})+)(?:{PIECE}+ *)+$");
@@ -145,6 +145,9 @@ mod tests {
         for (line, kept) in [
             ("X=1 pi", Some("X=1 ")),
             (r#"cd 'a b' && env X= KEY="$MINE" Y='; z' pi 'a & b' W=2"#, Some(r#"X= KEY="$MINE" Y='; z' "#)),
+            ("X=${A:-b} pi {c,d}", Some("X=${A:-b} ")),
+            ("X=${A:-b c} pi", None),
+            ("X=1\tmake pi", None),
             ("pi X=1", None),
             ("X=1 make && pi", None),
             ("X=1 claude; Y=2 pi", None),
