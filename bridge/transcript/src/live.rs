@@ -106,7 +106,21 @@ pub(crate) struct Stream {
 }
 
 impl Stream {
-    pub fn apply(&mut self, update: Update) {
+    /// A block's text is copied to add to it, so deltas that follow each other are joined first.
+    pub fn apply_all(&mut self, updates: impl IntoIterator<Item = Update>) {
+        let mut updates = updates.into_iter().peekable();
+        while let Some(mut update) = updates.next() {
+            if let Update::Delta { block, thinking, text } = &mut update {
+                let goes_on = |next: &Update| matches!(next, Update::Delta { block: its, thinking: too, .. } if its == block && too == thinking);
+                while let Some(Update::Delta { text: more, .. }) = updates.next_if(goes_on) {
+                    text.push_str(&more);
+                }
+            }
+            self.apply(update);
+        }
+    }
+
+    fn apply(&mut self, update: Update) {
         match update {
             Update::State(state) if state.running => self.state = state,
             Update::State(state) => *self = Self { state, ..Self::default() },
@@ -155,4 +169,15 @@ impl Stream {
         self.messages.drain(..self.messages.iter().rposition(is_saved).map_or(0, |last| last + 1));
         self.open &= !self.messages.is_empty();
     }
+}
+
+#[test]
+fn a_backlog_of_deltas_gives_each_block_its_own_text() {
+    let deltas = |block, text: &str| vec![Update::Delta { block, thinking: block == 0, text: text.into() }; 20_000];
+    let start = vec![Update::Start(serde_json::json!({"role": "assistant", "content": []}))];
+    let mut stream = Stream::default();
+    stream.apply_all([start, deltas(0, "a"), deltas(1, "b"), deltas(2, "c"), deltas(1, "d")].into_iter().flatten());
+    let texts = Vec::from_iter(stream.messages[0].content.0.iter().map(|block| block.text.to_string()));
+    let [a, b, c, d] = ["a", "b", "c", "d"].map(|text| text.repeat(20_000));
+    assert!(texts == [a, b + &d, c]);
 }

@@ -75,7 +75,7 @@ impl Transcript {
     /// Takes in what the agent has streamed and what the file has gained. Unless the branch has changed, that costs
     /// only what is new.
     pub fn catch_up(&mut self, updates: impl IntoIterator<Item = Update>) -> io::Result<()> {
-        updates.into_iter().for_each(|update| self.stream.apply(update));
+        self.stream.apply_all(updates);
         // After the stream, so that whatever the agent had saved by the time it settled is here to replace it.
         let change = self.session.follow();
         match change {
