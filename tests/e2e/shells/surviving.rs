@@ -1,8 +1,5 @@
 //! What outlives a kill of the server, the service or the bridge.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::Stdio;
-
 use crate::support::*;
 
 fn lines(tau: &Sandbox, id: &str) -> Vec<String> {
@@ -79,32 +76,29 @@ fn polls_and_detectors_go_on_with_an_environment_that_is_never_on_disk() {
 }
 
 /// Stands in for an idle pi whose session has the notices `had`. The bridge is killed as it sends the first other one.
-fn first_message(tau: &Sandbox, had: &[&Value], meanwhile: impl FnOnce(&mut dyn Write)) -> Value {
-    let mut command = tau.command("env HT_SURFACE=surface:1 ht bridge");
-    let mut bridge = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let mut input = bridge.stdin.take().unwrap();
+fn first_message(tau: &Sandbox, had: &[&Value], request: Option<Value>) -> Value {
+    let (mut pi, mut bridge) = Connection::to_command(tau.command("env HT_SURFACE=surface:1 ht bridge"));
     let session = json!({"ctx.cwd": tau.home, "ctx.sessionManager.getSessionId()": "s"});
-    writeln!(input, "{}", json!({"kind": "event", "name": "session_start", "data": session})).unwrap();
-    meanwhile(&mut input);
-    let mut lines = BufReader::new(bridge.stdout.take().unwrap()).lines();
-    let message = lines.find_map(|line| {
-        let mut line: Value = serde_json::from_str(&line.unwrap()).unwrap();
-        let value = match line["call"]["path"].as_str()? {
-            "pi.sendMessage" => return Some(line["call"]["args"][0].take()),
-            "ctx.hasUI" | "ctx.isIdle()" => json!(true),
-            _ if line.to_string().contains("noticeId") => {
+    let start = json!({"kind": "event", "name": "session_start", "data": session});
+    [start].into_iter().chain(request).for_each(|line| pi.write(format!("{line}\n")));
+    let message = loop {
+        let mut line = pi.receive();
+        let value = match line["call"]["path"].as_str() {
+            Some("pi.sendMessage") => break line["call"]["args"][0].take(),
+            Some("ctx.hasUI" | "ctx.isIdle()") => json!(true),
+            Some(_) if line.to_string().contains("noticeId") => {
                 had.iter().map(|it| json!([it["details"]["noticeId"]])).collect()
             }
-            _ => json!([]),
+            Some(_) => json!([]),
+            None => continue,
         };
         if line["id"].is_u64() {
-            writeln!(input, "{}", json!({"kind": "result", "id": line["id"], "value": value})).unwrap();
+            pi.write(format!("{}\n", json!({"kind": "result", "id": line["id"], "value": value})));
         }
-        None
-    });
+    };
     bridge.kill().unwrap();
     bridge.wait().unwrap();
-    message.unwrap()
+    message
 }
 
 #[test]
@@ -113,9 +107,9 @@ fn a_notice_is_neither_lost_nor_doubled_when_the_bridge_dies_delivering_it() {
     let monitor = json!({"triggers": [{"id": "t", "literal": "hit"}]});
     let start = json!({"name": "it", "command": "echo hit; cat", "mode": "monitor", "monitor": monitor});
     let request = json!({"kind": "request", "id": 1, "target": "tool", "index": "interactive_shell", "data": start});
-    let first = first_message(&tau, &[], |input| writeln!(input, "{request}").unwrap());
+    let first = first_message(&tau, &[], Some(request));
     assert_eq!(first["content"], "Monitor it has fired:\n#1 [t] hit");
-    assert_eq!(first_message(&tau, &[], |_| {}), first);
+    assert_eq!(first_message(&tau, &[], None), first);
     tau.ht("shell kill it");
-    assert_eq!(first_message(&tau, &[&first], |_| {})["customType"], "interactive-shell-monitor-lifecycle");
+    assert_eq!(first_message(&tau, &[&first], None)["customType"], "interactive-shell-monitor-lifecycle");
 }

@@ -5,7 +5,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use tau_protocol::paths::private_directory;
 
@@ -49,7 +49,7 @@ impl Disk {
         let (queue, (report, outcome)) = (Arc::clone(&self.queue), mpsc::channel());
         let _ = self.orders.send(Box::new(move || drop(report.send(change()))));
         Box::new(move || {
-            let queue = queue.lock().unwrap_or_else(PoisonError::into_inner);
+            let queue = tau_protocol::lock(&queue);
             loop {
                 if let Ok(outcome) = outcome.try_recv() {
                     return outcome;
@@ -81,6 +81,16 @@ mod tests {
         disk.remove(path.clone())().unwrap();
         running_save().unwrap();
         assert!(!path.exists());
+    }
+
+    #[test]
+    fn a_save_never_writes_into_the_last_good_file() {
+        let (disk, folder) = (Disk::default(), tempfile::tempdir().unwrap());
+        let path = folder.path().join("state.json");
+        disk.write(path.clone(), "good".into())().unwrap();
+        let last_good = fs::File::open(&path).unwrap();
+        disk.write(path, "next".into())().unwrap();
+        assert_eq!(io::read_to_string(last_good).unwrap(), "good");
     }
 
     #[test]
