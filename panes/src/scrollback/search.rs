@@ -29,6 +29,11 @@ impl Pattern {
         let ignore_case = !text.chars().zip(before).any(|(letter, before)| letter.is_uppercase() && before != '\\');
         Self::regex(text, ignore_case).or_else(|_| Self::literal(text, ignore_case))
     }
+
+    /// Tries many lines at once, unless the pattern may name the very start or end of its text.
+    fn may_match_among(&self, lines: &str) -> bool {
+        [r"\A", r"\z", "(?"].iter().any(|anchor| self.0.as_str().contains(anchor)) || self.0.is_match(lines)
+    }
 }
 
 /// Something to go to that may be far away.
@@ -71,7 +76,7 @@ impl Capture {
     /// The lines of a block, or none if the pattern is nowhere in it, which is far quicker to find out.
     fn candidates<'a>(&self, block: usize, pattern: &Pattern, buffer: &'a mut Vec<u8>) -> Vec<(usize, &'a str)> {
         let (lines, block) = &self.blocks[block];
-        let text = block.text(buffer).map(|block| block.text).filter(|text| pattern.0.is_match(text));
+        let text = block.text(buffer).map(|block| block.text).filter(|text| pattern.may_match_among(text));
         lines.clone().zip(text.unwrap_or_default().split_terminator('\n')).collect()
     }
 

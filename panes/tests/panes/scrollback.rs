@@ -143,6 +143,7 @@ fn a_search_crosses_blocks_and_wraps_and_goes_round() {
     assert_eq!(stretches, [(0, 3..8, Emphasis::Current), (1, 0..1, Emphasis::Current), (1, 2..8, Emphasis::Match)]);
     assert_eq!(seek(&mut viewer, &text("Needle"), Forward), Some((0, 3)));
     assert_eq!(seek(&mut viewer, &text(r"^line \d{5}$"), Forward), Some((10_000, 0)));
+    assert_eq!(seek(&mut viewer, &text(r"\Aline 12345\z"), Forward), Some((12_345, 0)));
     assert_eq!(seek(&mut viewer, &text(r"1\s+line"), Forward), None);
     assert_eq!(viewer.sheet().seek(&text("needle"), viewer.cursor(), Back, &|| false), None);
 }
