@@ -124,6 +124,11 @@ impl Row {
         self.marks.is_empty() && self.cells.iter().all(|cell| cell.is_space())
     }
 
+    /// Whether it is a wide glyph that had a one-column screen to itself.
+    pub(crate) fn lacks_spacer(&self) -> bool {
+        matches!(self.cells[..], [only] if only.is_wide())
+    }
+
     /// Whether its flags tell the truth and its wide glyphs are whole.
     pub(crate) fn is_sound(&self, cols: usize) -> bool {
         let paired = |col: usize| self.cell(col).is_wide() == self.cell(col + 1).is_spacer();

@@ -73,6 +73,15 @@ fn learn_bytes(cell: Cell, key: u32, slot: &AtomicU64) -> Option<u64> {
     Some(entry)
 }
 
+/// The character that starts `bytes`, if it is valid, and the bytes that it takes. `None` until all have come.
+pub(crate) fn first_character(bytes: &[u8]) -> Option<(Option<char>, usize)> {
+    let head = &bytes[..bytes.len().min(4)];
+    match head.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next()) {
+        Some(character) => Some((Some(character), character.len_utf8())),
+        None => Some((None, str::from_utf8(head).err()?.error_len()?)),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

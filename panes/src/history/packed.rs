@@ -24,7 +24,6 @@ enum Source {
 /// Consecutive lines, each followed by a newline. So is each piece of a giant line.
 #[derive(Clone, Copy, Debug)]
 pub struct BlockText<'a> {
-    pub first: LineId,
     pub text: &'a str,
     /// Whether the block's last line goes on beyond it.
     pub may_be_continued: bool,
@@ -61,21 +60,11 @@ impl PackedBlock {
         };
         let end = memchr::memrchr_iter(b'\n', buffer).nth((held.end - self.range.end) as usize)? + 1;
         let text = str::from_utf8(buffer.get(start..end)?).ok()?;
-        Some(BlockText { first: LineId(self.range.start), text, may_be_continued: packing::is_open(&bytes) })
+        Some(BlockText { text, may_be_continued: packing::is_open(&bytes) })
     }
 
     pub fn lines(&self) -> impl DoubleEndedIterator<Item = Line> + use<> {
         let block = self.bytes().and_then(|bytes| Block::unpack(&bytes));
         Block::lines(Box::new(block.unwrap_or_default()), self.range.clone())
-    }
-}
-
-impl BlockText<'_> {
-    /// The line that holds the byte at `offset`, and that line's place in the text, without its newline.
-    pub fn line_at(&self, offset: usize) -> (LineId, Range<usize>) {
-        let (before, after) = self.text.as_bytes().split_at(offset);
-        let start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
-        let end = offset + memchr::memchr(b'\n', after).unwrap_or(after.len());
-        (LineId(self.first.0 + memchr::memchr_iter(b'\n', before).count() as u64), start..end)
     }
 }

@@ -1,6 +1,7 @@
 //! Where each key or sequence from the outer terminal ends. What it means is for others to say.
 
 use super::ESC;
+use crate::utf8::first_character;
 
 /// Far above any key or answer that tau asks for. A longer sequence is dropped.
 pub const MAX_SEQUENCE: usize = 4096;
@@ -64,12 +65,8 @@ pub fn frame(bytes: &[u8]) -> Frame {
 }
 
 fn character(bytes: &[u8]) -> Frame {
-    let head = &bytes[..bytes.len().min(4)];
-    if let Some(c) = head.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next()) {
-        return Frame::Whole(Token::Char(c), c.len_utf8());
-    }
-    match str::from_utf8(head).err().and_then(|error| error.error_len()) {
-        Some(len) => Frame::Whole(Token::Invalid, len),
+    match first_character(bytes) {
+        Some((character, len)) => Frame::Whole(character.map_or(Token::Invalid, Token::Char), len),
         None => Frame::Unfinished(Doubt::Character),
     }
 }

@@ -1,14 +1,12 @@
 //! The outer terminal's answers to tau's own queries.
 
 use super::params::Params;
-use crate::{Rgb, Size};
+use crate::Rgb;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reply {
     /// DA1: the conformance level, then the features.
     PrimaryAttributes(Vec<u16>),
-    /// DA2: the terminal type, its version and options.
-    SecondaryAttributes(Vec<u16>),
     /// DECRPM for a private mode.
     Mode {
         mode: u16,
@@ -23,25 +21,13 @@ pub enum Reply {
         index: u8,
         color: Rgb,
     },
-    WindowPixels {
-        width: u16,
-        height: u16,
-    },
     CellPixels {
         width: u16,
         height: u16,
     },
-    WindowCells(Size),
-    /// Counts from 0.
-    CursorPosition {
-        col: u16,
-        row: u16,
-    },
     ColorScheme {
         dark: bool,
     },
-    /// DECRQSS: the setting with its final characters, such as `4:3m`, or nothing if the request was refused.
-    Setting(Option<String>),
     /// XTGETTCAP. A known capability without a value has an empty one.
     Capability {
         name: String,
@@ -90,10 +76,9 @@ impl Reply {
 }
 
 fn csi(body: &str, last: u8) -> Option<Reply> {
-    let params = Params(body.trim_start_matches(['?', '>']).trim_end_matches('$'));
+    let params = Params(body.trim_start_matches('?').trim_end_matches('$'));
     Some(match (body.as_bytes(), last) {
         ([b'?', ..], b'c') => Reply::PrimaryAttributes(params.list()),
-        ([b'>', ..], b'c') => Reply::SecondaryAttributes(params.list()),
         ([b'?', .., b'$'], b'y') => {
             let state = match params.get(1)? {
                 1 => ModeState::Set,
@@ -107,15 +92,7 @@ fn csi(body: &str, last: u8) -> Option<Reply> {
         ([b'?', ..], b'u') => Reply::KittyKeyboard(params.get(0)?.try_into().ok()?),
         (b"?997;1", b'n') => Reply::ColorScheme { dark: true },
         (b"?997;2", b'n') => Reply::ColorScheme { dark: false },
-        (_, b'R') => {
-            Reply::CursorPosition { col: params.short(1)?.checked_sub(1)?, row: params.short(0)?.checked_sub(1)? }
-        }
-        (_, b't') => match (params.get(0)?, params.short(1)?, params.short(2)?) {
-            (4, height, width) => Reply::WindowPixels { width, height },
-            (6, height, width) => Reply::CellPixels { width, height },
-            (8, rows, cols) => Reply::WindowCells(Size::new(cols, rows)),
-            _ => return None,
-        },
+        ([b'6', b';', ..], b't') => Reply::CellPixels { width: params.short(2)?, height: params.short(1)? },
         _ => return None,
     })
 }
@@ -152,8 +129,6 @@ fn dcs(body: &str) -> Option<Reply> {
     let (kind, rest) = body.split_at_checked(3)?;
     let text = |digits| String::from_utf8(unhex(digits)?).ok();
     Some(match kind {
-        "1$r" => Reply::Setting(Some(rest.to_owned())),
-        "0$r" => Reply::Setting(None),
         "0+r" => Reply::Capability { name: text(rest)?, value: None },
         "1+r" => {
             let (name, value) = rest.split_once('=').unwrap_or((rest, ""));

@@ -9,6 +9,7 @@ use super::Terminal;
 use super::params::{Function, Params};
 use super::strings::{ControlString, StringKind};
 use crate::scan::PRINTABLE;
+use crate::utf8::first_character;
 
 pub(super) const ESC: u8 = 0x1b;
 pub(super) const CAN: u8 = 0x18;
@@ -45,7 +46,7 @@ impl Parser {
 
     pub fn is_sound(&self) -> bool {
         match self.state {
-            State::Character => matches!(decode(&self.pending), Decoded::Incomplete),
+            State::Character => first_character(&self.pending).is_none(),
             State::Sequence => self.pending.first() == Some(&ESC),
             State::Ground | State::String(_) => true,
         }
@@ -100,8 +101,8 @@ impl Terminal {
                 rest = &rest[1..];
             } else if let used @ 1.. = self.print_leading_characters(rest) {
                 rest = &rest[used..];
-            } else if let Decoded::Character(character, used) = decode(rest) {
-                self.print(character);
+            } else if let Some((character, used)) = first_character(rest) {
+                self.print(character.unwrap_or(char::REPLACEMENT_CHARACTER));
                 rest = &rest[used..];
             } else {
                 self.parser.state = State::Character;
@@ -115,14 +116,10 @@ impl Terminal {
     fn continue_character(&mut self, byte: u8) -> usize {
         let before = self.parser.pending.len();
         self.parser.pending.push(byte);
-        match decode(&self.parser.pending) {
-            Decoded::Incomplete => 1,
-            Decoded::Character(character, used) => {
-                self.parser.state = State::Ground;
-                self.print(character);
-                used - before
-            }
-        }
+        let Some((character, used)) = first_character(&self.parser.pending) else { return 1 };
+        self.parser.state = State::Ground;
+        self.print(character.unwrap_or(char::REPLACEMENT_CHARACTER));
+        used - before
     }
 
     fn continue_sequence(&mut self, byte: u8) -> usize {
@@ -176,23 +173,5 @@ impl vte::Perform for Dispatch<'_> {
         if !ignore {
             self.0.escape_sequence(intermediates, last);
         }
-    }
-}
-
-enum Decoded {
-    /// With the bytes used. Invalid ones give U+FFFD, as in `String::from_utf8_lossy`.
-    Character(char, usize),
-    Incomplete,
-}
-
-/// Decodes the character at the start of `bytes`, which is not ASCII.
-fn decode(bytes: &[u8]) -> Decoded {
-    let head = &bytes[..bytes.len().min(4)];
-    match head.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next()) {
-        Some(character) => Decoded::Character(character, character.len_utf8()),
-        None => match str::from_utf8(head).err().and_then(|error| error.error_len()) {
-            Some(len) => Decoded::Character(char::REPLACEMENT_CHARACTER, len),
-            None => Decoded::Incomplete,
-        },
     }
 }

@@ -32,8 +32,7 @@ impl LogicalLine {
             line.append(row.cells(), row.marks());
             for (offset, place) in line.offsets.iter_mut().zip(places) {
                 if let Some(place) = place.filter(|place| place.row == y) {
-                    let lacks_spacer = row.cell(0).is_wide() && row.cells().len() == 1;
-                    *offset = Some(start + (place.col << usize::from(lacks_spacer)));
+                    *offset = Some(start + (place.col << usize::from(row.lacks_spacer())));
                 }
             }
             if !row.wrapped() || y + 1 == rows.len() {

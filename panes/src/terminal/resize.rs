@@ -95,9 +95,7 @@ fn crop(screen: &mut Screen, caret: Option<&mut Caret>, cols: usize, rows: usize
     if screen.grid.height() > 0 {
         let mut kept = take(&mut screen.grid).into_rows().split_off(above);
         for row in &mut kept {
-            // A wide glyph that had a one-column screen to itself has no spacer, and goes.
-            let lacks_spacer = row.cell(0).is_wide() && row.cells().len() == 1;
-            row.truncate(if lacks_spacer { 0 } else { cols });
+            row.truncate(if row.lacks_spacer() { 0 } else { cols });
         }
         screen.grid = Grid::from_rows(kept, rows);
     }

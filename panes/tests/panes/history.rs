@@ -160,9 +160,8 @@ fn blocks_can_be_searched_on_another_thread() {
     let search = move || {
         let (mut buffer, mut found) = (Vec::new(), Vec::new());
         for block in blocks {
-            let block = block.text(&mut buffer).unwrap();
-            let lines = block.text.match_indices("9999\n").map(|(at, _)| block.line_at(at));
-            found.extend(lines.map(|(id, bytes)| format!("{}={}", id.0, &block.text[bytes])));
+            let lines = (block.range().start.0..).zip(block.text(&mut buffer).unwrap().text.lines());
+            found.extend(lines.filter(|(_, line)| line.ends_with("9999")).map(|(id, line)| format!("{id}={line}")));
         }
         found
     };
@@ -228,7 +227,7 @@ fn damage_is_refused_or_read_without_a_panic() {
     let bytes = saved(&history);
     let mut read = |history: &History| {
         history.lines(ALL).for_each(|line| assert_eq!(line.rows(3, &mut tables).len(), line.row_count(3)));
-        history.blocks(ALL).for_each(|block| _ = block.text(&mut Vec::new()).map(|text| text.line_at(0)));
+        history.blocks(ALL).for_each(|block| _ = block.text(&mut Vec::new()));
     };
     for at in 1..2000 {
         store.fault.set(Some(at));

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use proptest::prelude::*;
+use tau_panes::Rgb;
 use tau_panes::input::*;
-use tau_panes::{Rgb, Size};
 
 /// Delivers each piece, then lets its number of milliseconds pass.
 fn arrive(decoder: &mut Decoder, pieces: &[(&[u8], u64)]) -> Vec<Input> {
@@ -85,20 +85,17 @@ const KEYS: &[(&str, &[&str])] = &[
 fn replies() -> Vec<(&'static str, Reply)> {
     vec![
         ("\x1b[?62;4;22c", Reply::PrimaryAttributes(vec![62, 4, 22])),
-        ("\x1b[>41;390;0c", Reply::SecondaryAttributes(vec![41, 390, 0])),
+        ("\x1b[>41;390;0c", Reply::Other(b"\x1b[>41;390;0c".into())),
         ("\x1b[?2026;2$y", Reply::Mode { mode: 2026, state: ModeState::Reset }),
         ("\x1b[?31u", Reply::KittyKeyboard(31)),
         ("\x1bP>|kitty(0.40.1)\x1b\\", Reply::Version("kitty(0.40.1)".into())),
         ("\x1b]10;rgb:d0d0/80ff/0000\x1b\\", Reply::Foreground(Rgb(0xd0, 0x80, 0))),
         ("\x1b]11;rgb:1/22/abc\x07", Reply::Background(Rgb(0x11, 0x22, 0xab))),
         ("\x1b]4;12;#0a0b0c\x07", Reply::Palette { index: 12, color: Rgb(10, 11, 12) }),
-        ("\x1b[4;900;1600t", Reply::WindowPixels { width: 1600, height: 900 }),
         ("\x1b[6;18;8t", Reply::CellPixels { width: 8, height: 18 }),
-        ("\x1b[8;50;200t", Reply::WindowCells(Size::new(200, 50))),
-        ("\x1b[12;40R", Reply::CursorPosition { col: 39, row: 11 }),
+        ("\x1b[12;40R", Reply::Other(b"\x1b[12;40R".into())),
         ("\x1b[?997;1n", Reply::ColorScheme { dark: true }),
-        ("\x1bP1$r0;4:3m\x1b\\", Reply::Setting(Some("0;4:3m".into()))),
-        ("\x1bP0$r\x1b\\", Reply::Setting(None)),
+        ("\x1bP1$r0;4:3m\x1b\\", Reply::Other(b"\x1bP1$r0;4:3m\x1b\\".into())),
         ("\x1bP1+r524742=38\x1b\\", Reply::Capability { name: "RGB".into(), value: Some("8".into()) }),
         ("\x1bP0+r5463\x1b\\", Reply::Capability { name: "Tc".into(), value: None }),
         ("\x1b_Gi=31;OK\x1b\\", Reply::Graphics { id: Some(31), message: "OK".into() }),
