@@ -173,7 +173,7 @@ fn the_rest_of_an_answer_never_reaches_a_pane_after_a_crash() {
     let pane = sandbox.focused().ready();
     let _asking = open(&sandbox, &terminal, "text Name?");
     sandbox.crash();
-    terminal.wait_for("The dialog was interrupted");
+    terminal.wait_until(|screen| screen.contains("The dialog was interrupted") && screen.contains("Enter close"));
     terminal.send("echo quiet leak\recho after\r");
     assert!(!pane.wait_for_line("after").contains("leak"));
 }
@@ -240,6 +240,37 @@ fn a_form_stays_in_its_dialog_which_no_other_asker_can_take() {
     terminal.wait_for("Second field");
     terminal.enter("two");
     assert_eq!(form.receive()["result"]["value"], "two");
+}
+
+#[test]
+fn one_answer_can_lead_to_a_field_but_not_to_an_approval_by_a_key() {
+    let tau = Sandbox::new();
+    let (terminal, mut asker) = (tau.attach(), tau.connect());
+    let pane = tau.focused().ready();
+    let mut answer_then_ask = |key: &str, mut next: Value| {
+        asker.begin(1, "agent.ask_user", json!({"kind": "yesno", "title": "Good?", "continues_after": "no"}));
+        terminal.wait_for("Good?");
+        terminal.prefix("a");
+        terminal.wait_for("Esc refuse");
+        terminal.send(key);
+        asker.receive();
+        (next["title"], next["approval"]) = (json!("And now?"), json!(true));
+        asker.begin(2, "agent.ask_user", next);
+        terminal.wait_until(|screen| screen.contains("1 question") && !screen.contains("Good?"));
+        terminal.send(if key == "y" { "echo typed\r" } else { "less\r" });
+        let banner = || terminal.screen().contains("a answer");
+        until(|| (tau.pending()[0].clone(), banner()), |(question, banner)| question.is_null() || *banner);
+        let id = tau.pending()[0]["request_id"].clone();
+        if !id.is_null() {
+            tau.call("agent.ask_cancel", json!({"request_id": id}));
+        }
+        asker.receive()["result"]["value"].clone()
+    };
+    assert_eq!(answer_then_ask("n", json!({"kind": "text"})), "less");
+    assert_eq!(answer_then_ask("n", json!({"kind": "text", "default": "all"})), Value::Null);
+    assert_eq!(answer_then_ask("n", json!({"kind": "yesno"})), Value::Null);
+    assert_eq!(answer_then_ask("y", json!({"kind": "text"})), Value::Null);
+    assert!(!pane.wait_for_line("typed").contains("less"));
 }
 
 #[test]

@@ -85,6 +85,8 @@ pub struct AskUser {
     /// Another question follows at once on this connection, and opens in the dialog that answered this one.
     #[serde(default)]
     pub continues: bool,
+    /// Like `continues`, but only after this answer.
+    pub continues_after: Option<String>,
     /// For a `confirm-command` whose body is no command, what approving does, such as `Trust it`.
     pub run_label: Option<String>,
     /// It stands for a dialog of the agent's own, which can be answered there, so it does not hold the agent `blocked`.
@@ -113,6 +115,15 @@ impl AskUser {
         self.approval || self.kind == Kind::ConfirmCommand
     }
 
+    pub fn is_continued_by(&self, answer: &str) -> bool {
+        self.continues || self.continues_after.as_deref() == Some(answer)
+    }
+
+    /// Whether a stray key could give an approval, if the question opened by itself.
+    pub fn approves_by_a_key(&self) -> bool {
+        self.is_approval() && (self.kind != Kind::Text || self.default.is_some())
+    }
+
     /// Whether it can be shown whole and answered.
     pub fn check(&self) -> Result<(), RpcError> {
         let (body, choices) = (self.body.as_deref().unwrap_or_default(), &self.choices);
@@ -122,6 +133,7 @@ impl AskUser {
             .chain(&self.agent_id)
             .chain(&self.cwd)
             .chain(&self.default)
+            .chain(&self.continues_after)
             .chain(&self.run_label)
             .chain(&self.reasons)
             .chain(labels);

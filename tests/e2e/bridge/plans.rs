@@ -26,7 +26,8 @@ fn a_plan_is_reviewed_updated_and_replayed() {
     assert_has(&tau.read(".pi/plans/jam-day.md"), "- [ ] Boil them\n\nUse the copper pan.\n");
     rig.begin("ht_plan_set", plan.clone());
     rig.answer(&review, "3");
-    rig.answer(&["What should change"], "less sugar\r");
+    terminal.wait_for("What should change");
+    terminal.enter("less sugar");
     assert_has(&rig.result(), "less sugar");
     assert_has(&rig.call("ht_plan_update", json!({"stepId": "a", "state": "done"})), "no accepted plan");
     rig.shows_plan(&[]);
@@ -68,7 +69,8 @@ fn a_plan_is_reviewed_updated_and_replayed() {
     rig.settle();
     rig.submit(json!(text(&fenced("todo")).replace("Label", "Sell")));
     rig.answer(&["Sell jars"], "3");
-    rig.answer(&["What should change"], "keep one\r");
+    terminal.wait_for("What should change");
+    terminal.enter("keep one");
     terminal.wait_for("Plan review");
     until(|| rig.model.turns(), |turns| turns.iter().any(|turn| turn.prompt().ends_with("feedback: keep one")));
     rig.shows_plan(&["done"]);

@@ -43,9 +43,12 @@ pub fn propose(context: &Context, name: &str, steps: &[Step], detail: &str) -> R
         markdown: true,
         default: Some("accept".into()),
         approval: true,
+        continues_after: Some("discuss".into()),
         ..question(context, Kind::Choice, "Review proposed plan")
     };
-    let verdict = match context.call(&review)?.value.as_deref() {
+    // The dialog stays open only for a question on the same connection.
+    let mut form = context.connect()?.cancelled_by(&context.cancel);
+    let verdict = match form.call(&review)?.value.as_deref() {
         Some("accept") => {
             publish(context, steps)?;
             Verdict::Accepted
@@ -53,7 +56,7 @@ pub fn propose(context: &Context, name: &str, steps: &[Step], detail: &str) -> R
         Some("discuss") => {
             let feedback =
                 AskUser { approval: true, ..question(context, Kind::Text, "What should change in the plan?") };
-            Verdict::Discussed(context.call(&feedback)?.value)
+            Verdict::Discussed(form.call(&feedback)?.value)
         }
         _ => Verdict::Declined,
     };

@@ -42,6 +42,25 @@ impl Pager {
         let (_, lines) = wrapped.get_or_insert_with(|| (width, text::wrap(&self.text, width)));
         use_it(Frame::centred(screen, Size::new(width, count(lines.len() + 2))), lines)
     }
+
+    /// `keys` are named in place of its own, for an owner that takes the keys itself.
+    pub fn render_with_keys(&self, theme: &Theme, screen: Size, keys: Option<&[(&str, &str)]>) -> Drawn {
+        self.with_placement(screen, |frame, lines| {
+            let body = frame.padded_body(count(lines.len()));
+            let window = self.scroll.window(lines.len(), body.height);
+            let note = if window.len() < lines.len() {
+                format!("{}-{} of {}", window.start + 1, window.end, lines.len())
+            } else {
+                String::new()
+            };
+            let mut canvas = frame.draw(theme, &self.title, &note, keys.unwrap_or(self.scroll.hints()));
+            for (mut row, line) in rows(body).zip(&lines[window]) {
+                canvas.write(&mut row, line, Tone::Plain.style(theme));
+            }
+            self.scroll.draw_bar(&mut canvas, theme, frame.edge_beside(body));
+            Drawn::new(canvas, None)
+        })
+    }
 }
 
 impl Dialog for Pager {
@@ -57,20 +76,6 @@ impl Dialog for Pager {
     }
 
     fn render(&self, theme: &Theme, screen: Size) -> Drawn {
-        self.with_placement(screen, |frame, lines| {
-            let body = frame.padded_body(count(lines.len()));
-            let window = self.scroll.window(lines.len(), body.height);
-            let note = if window.len() < lines.len() {
-                format!("{}-{} of {}", window.start + 1, window.end, lines.len())
-            } else {
-                String::new()
-            };
-            let mut canvas = frame.draw(theme, &self.title, &note, self.scroll.hints());
-            for (mut row, line) in rows(body).zip(&lines[window]) {
-                canvas.write(&mut row, line, Tone::Plain.style(theme));
-            }
-            self.scroll.draw_bar(&mut canvas, theme, frame.edge_beside(body));
-            Drawn::new(canvas, None)
-        })
+        self.render_with_keys(theme, screen, None)
     }
 }

@@ -125,7 +125,7 @@ impl Overlay for Retired {
     }
 
     fn render(&self, theme: &Theme, screen: Size) -> Vec<Drawn> {
-        vec![self.notice.render(theme, screen)]
+        vec![self.notice.render_with_keys(theme, screen, Some(&[("Enter", "close")]))]
     }
 }
 
@@ -161,7 +161,7 @@ impl Server {
 
     /// The dialog of a form stays open between its questions, so that no key falls through to a pane.
     fn answer_in_dialog(&mut self, client: ConnectionId, id: QuestionId, value: String) -> Result<()> {
-        let continuing = self.questions.open.get(&id).filter(|open| open.question.asked.continues);
+        let continuing = self.questions.open.get(&id).filter(|open| open.question.asked.is_continued_by(&value));
         let asker = continuing.and_then(|open| match &open.asker {
             Asker::Caller(call) => Some(call.connection),
             Asker::Server(_) => None,

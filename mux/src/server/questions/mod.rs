@@ -85,9 +85,9 @@ fn gated_surface(Question { asked, .. }: &Question) -> Option<SurfaceId> {
 impl Start for AskUser {
     fn start(self, server: &mut Server, call: &Call) -> Result<()> {
         let surface_id = self.surface_id.or_else(|| server.caller(call));
-        let is_approval = self.is_approval();
+        let may_open = !self.approves_by_a_key();
         server.pose(Self { surface_id, ..self }, Asker::Caller(call.clone()))?;
-        if !is_approval {
+        if may_open {
             server.continue_dialogs(call.connection);
         }
         Ok(())
