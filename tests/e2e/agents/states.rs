@@ -276,6 +276,28 @@ fn twenty_idle_agents_wake_nothing() {
 }
 
 #[test]
+fn each_state_is_told_once_and_by_its_name() {
+    let tau = Sandbox::new();
+    let terminal = tau.attach_sized(150, 30);
+    let agent = tau.focused_puppet();
+    agent.show(osc("working"));
+    let asking = format!("ht ask confirm-command Clean? --body clean --surface {agent}");
+    let _asking = tau.launch(&asking);
+    assert!(!terminal.wait_until(|screen| screen.lines[0].contains("? blocked")).lines[0].contains("asks"));
+    tau.call("agent.ask_cancel", json!({"request_id": tau.pending()[0]["request_id"]}));
+
+    terminal.prefix("c");
+    terminal.wait_until(|screen| !screen.lines[0].contains(&agent.to_string()));
+    let _asking = tau.launch(&asking);
+    until_eq(|| column(&tau.get("notification.list"), "title"), ["claude needs approval"]);
+    tau.call("agent.ask_cancel", json!({"request_id": tau.pending()[0]["request_id"]}));
+
+    // Codex rings as its turn ends.
+    agent.show(format!("\x07{}\x07", osc("done")));
+    terminal.wait_for("✓ ▏");
+}
+
+#[test]
 fn a_working_agent_is_blocked_while_its_question_waits_and_its_bell_is_no_news() {
     let tau = Sandbox::started();
     let agent = tau.hidden_puppet();

@@ -50,11 +50,15 @@ impl Server {
         Some(Badge::new(format!("{} {state}", symbol.text), symbol.tone))
     }
 
+    /// Whether the pane's agent gives its workspace a mark, which says more than a bell's would.
+    pub fn has_agent_mark(&self, id: SurfaceId) -> bool {
+        self.agent(id).is_some_and(|agent| agent.waits_for_user() || agent.state == AgentState::Working)
+    }
+
     /// The most urgent state in a workspace, background surfaces included.
     pub fn agents_mark(&self, workspace: WorkspaceId) -> Mark {
-        let agents = self.model.surfaces_in(workspace).filter_map(|id| self.agent(id));
-        let shown = agents.filter(|agent| agent.waits_for_user() || agent.state == AgentState::Working);
-        shown.map(|agent| mark(agent.state)).max().unwrap_or_default()
+        let shown = self.model.surfaces_in(workspace).filter(|&id| self.has_agent_mark(id));
+        shown.filter_map(|id| self.agent_state(id)).map(mark).max().unwrap_or_default()
     }
 
     /// How many agents wait elsewhere, and the key that goes there.
@@ -100,7 +104,8 @@ impl Server {
     }
 
     pub(super) fn call_for_attention(&mut self, id: SurfaceId, agent: &Agent) -> NotificationId {
-        let news = match (agent.state, agent.blocked_on) {
+        let is_gated = self.questions.gate_of(id).is_some_and(|question| question.asked.is_approval());
+        let news = match (agent.state, if is_gated { BlockedOn::Permission } else { agent.blocked_on }) {
             (AgentState::Blocked, BlockedOn::Permission) => "needs approval",
             (AgentState::Blocked, BlockedOn::Question) => "has a question",
             (AgentState::Failed, _) => "failed",

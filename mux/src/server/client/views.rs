@@ -2,6 +2,7 @@
 
 use ratatui::layout::Rect;
 use tau_protocol::SurfaceId;
+use tau_protocol::methods::agent::AgentState;
 
 use crate::chrome::bar::{Bar, Mode, Tab};
 use crate::chrome::borders::{Borders, PaneTitle};
@@ -51,7 +52,8 @@ impl Server {
         };
         let note = self.model.surface(id).ok().and_then(|surface| surface.note.as_deref());
         let note = note.map(|note| Badge::new(truncate(note, NOTE_WIDTH), Tone::Info));
-        let asks = self.questions.asked_by(id).map(|_| Badge::new("asks", Tone::Warn));
+        let is_blocked = self.agent_state(id) == Some(AgentState::Blocked);
+        let asks = self.questions.asked_by(id).filter(|_| !is_blocked).map(|_| Badge::new("asks", Tone::Warn));
         note.into_iter()
             .chain(asks)
             .chain(alone)

@@ -170,7 +170,8 @@ impl Server {
         };
         let seen =
             self.clients.keys().any(|&client| self.workspace_of(client).is_some_and(|shown| shown.id == workspace));
-        if !seen && self.model.workspace(workspace).is_ok_and(|workspace| !workspace.alert) {
+        if !seen && !self.has_agent_mark(id) && self.model.workspace(workspace).is_ok_and(|workspace| !workspace.alert)
+        {
             let _ = self.model.workspace_mut(workspace).map(|workspace| workspace.alert = true);
         }
         self.clients.values_mut().for_each(|client| client.frames.ring());
