@@ -96,6 +96,20 @@ fn a_command_is_shown_and_waits_for_enter() {
 }
 
 #[test]
+fn the_pane_that_stopped_tau_is_a_shell_again() {
+    let tau = Sandbox::started();
+    tau.script("deploy", "echo deploying; read x");
+    let (stopping, busy) = (tau.focused().ready(), tau.workspace("").ready());
+    busy.enter("deploy");
+    busy.wait_for("deploying");
+    stopping.enter("tau stop");
+    tau.wait_until_stopped();
+    tau.start();
+    busy.wait_for("this pane was running");
+    assert!(!stopping.wait_for(PROMPT).contains("stop"));
+}
+
+#[test]
 fn enter_does_not_run_a_command_in_another_directory() {
     let tau = Sandbox::started();
     tau.script("clean", "touch cleaned; echo cleaning; read x");

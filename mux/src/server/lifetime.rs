@@ -15,6 +15,7 @@ use super::saved::SHUTDOWN_WINDOW;
 use crate::attach::notice::Notice;
 use crate::keeper::link::Request;
 use crate::log::log;
+use crate::platform;
 use crate::signals::Signals;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,6 +86,17 @@ impl Server {
     fn dismiss_clients(&mut self, message: &str) {
         for client in self.client_ids() {
             self.release_client(client, &Notice::Exit { message: message.to_owned() });
+        }
+    }
+
+    /// The job that asks for the stop, such as `tau stop`, is not one to offer again at the next start.
+    pub fn forget_stopping_jobs(&mut self) {
+        let askers = self.lifetime.askers.iter().filter_map(|call| platform::process(self.peer_pid(call)));
+        let groups = Vec::from_iter(askers.map(|process| process.group));
+        for (&id, pane) in &self.panes {
+            if pane.foreground_pid().is_some_and(|leader| groups.contains(&leader)) {
+                let _ = self.model.surface_mut(id).map(|surface| surface.job = None);
+            }
         }
     }
 

@@ -121,6 +121,7 @@ impl Server {
             self.inspect_pane(id);
         }
         if reason == Stop::Asked {
+            self.forget_stopping_jobs();
             self.forget_losses();
         }
         let (path, disk) = (self.state_directory().join(file::NAME), &self.saver.disk);
