@@ -46,7 +46,6 @@ pub fn of(run: &Run, socket: &Path, surfaces: &[SurfaceInfo]) -> Widget {
         lifetime: Lifetime::Connection,
         title: one_line(&run.meta.chart_id, TITLE_CHARS),
         state: Some(if needs_user { RowState::Blocked } else { RowState::Active }),
-        note: least.map(|pct| format!("{pct}%")),
         progress: least.map(|pct| pct as f64 / 100.0),
         rows,
         actions: ["watch", "inspect", "stop"].map(action).into(),
