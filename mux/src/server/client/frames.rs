@@ -18,7 +18,7 @@ use crate::server::reactor::Job;
 
 const FRAME: Duration = Duration::from_micros(16_667);
 /// Output that has rested this long is taken to have ended, and gets its frame early.
-const REST: Duration = Duration::from_micros(250);
+pub const REST: Duration = Duration::from_micros(250);
 /// How long a synchronized frame may stay unfinished before it is drawn all the same.
 const SYNCHRONIZED_PATIENCE: Duration = Duration::from_secs(1);
 
@@ -115,20 +115,8 @@ impl Server {
                 continue;
             }
             (frames.is_stale, frames.printed) = (true, Some(pane.last_output));
-            // The answer to a key may come in many bursts, and each is drawn when it rests.
-            if pane.is_answering() {
-                frames.last = frames.last.min(Some(pane.last_output));
-            }
             frames.is_urgent |= is_echo;
         }
-    }
-
-    /// How much longer the pane must rest before it is drawn, if that is all that the typist's terminal waits for.
-    pub fn rest_awaited(&self, id: SurfaceId) -> Option<Duration> {
-        let Client { frames, scene, state, .. } = self.clients.get(&self.latest_client?)?;
-        let is_waiting = frames.is_stale && !frames.is_urgent && frames.echo.is_none() && !state.outbox.is_blocked();
-        let pane = self.panes.get(&id).filter(|pane| is_waiting && pane.is_answering())?;
-        scene.place_of(id).and(REST.checked_sub(pane.last_output.elapsed()))
     }
 
     /// Draws the pane before more of its output is parsed.

@@ -26,6 +26,7 @@ use super::outbox::Outbox;
 use super::reactor::Job;
 use crate::chrome::{Badge, Regions, Tone};
 use crate::outer::Outer;
+pub use frames::REST;
 pub use overlay::{Outcome, Overlay};
 
 /// How long a message stays in the bar: longer for a longer one.

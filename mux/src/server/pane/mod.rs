@@ -53,6 +53,8 @@ pub struct Pane {
     memory: PaneMemory,
     /// Reads still to be drawn without waiting for the next frame.
     echo_reads: u8,
+    /// What it last printed answers a key, and waits for a frame.
+    has_undrawn_answer: bool,
     /// The bytes of replies to its queries since the backlog was last empty.
     unread_replies: usize,
     reading: Option<Job>,
@@ -81,6 +83,7 @@ impl Pane {
             pty: Rc::new(pty),
             memory,
             echo_reads: ECHO_READS,
+            has_undrawn_answer: false,
             unread_replies: 0,
             reading: None,
             draining: None,

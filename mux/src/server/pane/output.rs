@@ -10,8 +10,9 @@ use rustix::io::Errno;
 use tau_panes::{Event as Said, MarkKind};
 use tau_protocol::{Event, SurfaceId};
 
-use super::{Pane, resume};
+use super::resume;
 use crate::chrome::Tone;
+use crate::server::client::REST;
 use crate::server::reactor::Flow;
 use crate::server::{Server, agents, shells};
 use crate::signals::wait_readable;
@@ -26,12 +27,6 @@ const SHORT_READ: usize = 512;
 const DRAIN_READS: usize = 512;
 /// How long after a PTY closes its program's exit is expected.
 const EXIT_GRACE: Duration = Duration::from_millis(100);
-
-impl Pane {
-    pub fn is_answering(&self) -> bool {
-        self.last_input.is_some_and(|typed| self.last_output.saturating_duration_since(typed) < ANSWER_TIME)
-    }
-}
 
 impl Server {
     pub fn watch_pane(&mut self, id: SurfaceId) {
@@ -49,13 +44,17 @@ impl Server {
         }
     }
 
-    /// The loop's timers count in milliseconds, so the far shorter rest that ends the answer to a key is awaited here.
-    fn linger(&self, id: SurfaceId) -> Flow {
-        let (Some(rest), Some(pane)) = (self.rest_awaited(id), self.panes.get(&id)) else { return Flow::Drained };
-        match wait_readable([Some(pane.pty.as_fd())], Some(rest)) {
-            Ok([true]) => Flow::More,
-            _ => Flow::Drained,
+    /// Draws the answer to a key once it rests. The loop's timers count in milliseconds, which is too coarse for that.
+    fn linger(&mut self, id: SurfaceId) -> Flow {
+        let Some(pane) = self.panes.get_mut(&id).filter(|pane| pane.has_undrawn_answer) else { return Flow::Drained };
+        if let Ok([true]) =
+            wait_readable([Some(pane.pty.as_fd())], Some(REST.saturating_sub(pane.last_output.elapsed())))
+        {
+            return Flow::More;
         }
+        pane.has_undrawn_answer = false;
+        self.pane_changed(id, true);
+        Flow::Drained
     }
 
     /// A program that closes its terminal and lives on may open it again, so we hold it open and go on reading.
@@ -104,6 +103,8 @@ impl Server {
         pane.tick.get_or_insert_with(|| self.reactor.after(TICK, move |server| server.tick(id)));
         let is_echo = pane.echo_reads > 0 && !pane.terminal.synchronized();
         pane.echo_reads -= u8::from(is_echo);
+        let is_answer = pane.last_input.is_some_and(|typed| pane.last_output.duration_since(typed) < ANSWER_TIME);
+        pane.has_undrawn_answer = is_answer && !is_echo && pane.is_visible && !pane.terminal.synchronized();
         for said in pane.terminal.take_events() {
             self.hear_pane(id, said);
         }
