@@ -1,9 +1,9 @@
 //! Markdown in a dialog. It is read for approval, so the source keeps its lines and all its words: only the marks of
-//! headings, bold words and code give way to a style.
+//! headings, bold words and inline code give way to a style.
 
 use std::ops::Range;
 
-use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
+use pulldown_cmark::{Event, Parser, Tag};
 use ratatui::style::Modifier;
 
 use super::canvas::count;
@@ -53,11 +53,6 @@ fn looks(source: &str) -> Vec<Look> {
             // Nothing tells `*this*` from a pattern of file names.
             Event::Start(Tag::Emphasis) => (None, Modifier::ITALIC, [0, 0]),
             Event::Code(_) => (Some(Tone::Info), Modifier::empty(), [leading(&['`']); 2]),
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
-                let fence = [if part.starts_with('~') { '~' } else { '`' }];
-                let is_closed = part.trim_end_matches(fence).trim_end_matches(' ').ends_with('\n');
-                (Some(Tone::Info), Modifier::empty(), [leading(&fence), if is_closed { trailing(&fence) } else { 0 }])
-            }
             Event::Start(Tag::CodeBlock(_)) => (Some(Tone::Info), Modifier::empty(), [0, 0]),
             Event::Start(Tag::Item) => {
                 let marker = part.len() - part.trim_start().trim_start_matches(|c: char| !c.is_whitespace()).len();
@@ -129,8 +124,18 @@ mod tests {
     fn marks_give_way_to_styles_and_nothing_else_is_hidden() {
         let source =
             "## Plan\r\n\r\n- **Run** `rm *a*`, *then* rest\n  1. snake_case\n\n```sh\n# a\x1b\n```\n[a](b) <!-- c -->";
-        let expected =
-            ["Plan", "", "• Run rm *a*, ", "  *then* rest", "  1. snake_case", "", "sh", "# a^[", "[a](b) <!-- c -->"];
+        let expected = [
+            "Plan",
+            "",
+            "• Run rm *a*, ",
+            "  *then* rest",
+            "  1. snake_case",
+            "",
+            "```sh",
+            "# a^[",
+            "```",
+            "[a](b) <!-- c -->",
+        ];
         assert_eq!(shown(source, 17), expected);
         let spans = rows(source, 80).concat();
         let style = |text| spans.iter().find(|span| span.text == text).map(|span| (span.tone, span.modifier)).unwrap();
