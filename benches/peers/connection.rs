@@ -1,4 +1,4 @@
-//! JSON-RPC, to tau's socket or to `ht mcp`.
+//! Lines of JSON, to tau's socket or to an `ht` that serves an agent.
 
 use std::io::{BufRead, BufReader, Write};
 use std::os::fd::OwnedFd;
@@ -23,15 +23,21 @@ impl Connection {
     }
 
     /// As an agent in the first pane would start it. It ends when the connection is dropped.
-    pub fn mcp(session: &Session) -> (Self, Child) {
+    pub fn to_command(session: &Session, line: &str) -> (Self, Child) {
         let (ours, theirs) = UnixStream::pair().unwrap();
         let [input, output] = [(); 2].map(|()| OwnedFd::from(theirs.try_clone().unwrap()));
-        let child = session.command("ht mcp").env("HT_SURFACE", "surface:1").stdin(input).stdout(output).spawn();
-        let mut connection = Self(BufReader::new(ours));
-        let client = json!({"name": "bench", "version": "1"});
-        connection
-            .call("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}));
-        (connection, child.unwrap())
+        let child = session.command(line).env("HT_SURFACE", "surface:1").stdin(input).stdout(output).spawn();
+        (Self(BufReader::new(ours)), child.unwrap())
+    }
+
+    pub fn send(&mut self, message: &Value) {
+        self.0.get_mut().write_all(format!("{message}\n").as_bytes()).unwrap();
+    }
+
+    pub fn receive(&mut self) -> Value {
+        let mut line = String::new();
+        self.0.read_line(&mut line).unwrap();
+        serde_json::from_str(&line).unwrap()
     }
 
     /// Sends the requests together, and returns the last reply.

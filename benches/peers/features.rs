@@ -1,17 +1,17 @@
-//! What only tau has, by command, socket and MCP, with a full sidebar and a long history in the pane.
+//! What only tau has, by command, socket, MCP and pi's bridge, with a full sidebar and a long history in the pane.
 
 use std::process::Stdio;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::connection::{Connection, request};
 use crate::figures::{Figures, percentile, timed};
 use crate::peer::Peer;
 use crate::session::Session;
 use crate::viewer::Viewer;
-use crate::{Scenario, text};
+use crate::{Scenario, agents, text};
 
 pub const SCENARIO: Scenario =
     Scenario { name: "tau's own features, with 30 pills and 30,000 lines", size: 30, peers: &[], run };
@@ -48,7 +48,7 @@ fn run(figures: &mut Figures, peer: Peer, pills: usize) {
         }
         figures.median("Socket: set a pill", |number| timed(|| drop(connection.exchange(&pill(0, number), 1))));
         waits(figures, &mut connection);
-        tools(figures, &session);
+        agents::measure(figures, &session);
         follow(figures, &session, &mut connection);
     });
     pill_flood(figures, &mut viewer, &mut connection);
@@ -75,33 +75,6 @@ fn waits(figures: &mut Figures, connection: &mut Connection) {
         timed(|| drop(connection.exchange(&(wait + &send), 2)))
     };
     figures.spread("Socket: send text and wait for its echo", &(0..500).map(sample).collect::<Vec<_>>());
-}
-
-fn tools(figures: &mut Figures, session: &Session) {
-    figures.median("MCP: start", |_| {
-        let began = Instant::now();
-        let ((connection, mut server), time) = (Connection::mcp(session), began.elapsed());
-        drop(connection);
-        server.wait().unwrap();
-        time
-    });
-    let (mut connection, mut server) = Connection::mcp(session);
-    let call = |name: &str, arguments: Value| json!({"name": name, "arguments": arguments});
-    let started = connection.call("tools/call", call("ht_run_in_split", json!({"command": "tail -n 50 log; cat"})));
-    let id =
-        started.to_string().split(['"', ' ', '.', ',']).find(|word| word.starts_with("surface:")).unwrap().to_owned();
-    let calls = [
-        ("ht_pane_read", json!({"surfaceId": id})),
-        ("ht_pane_send", json!({"surfaceId": id, "text": "word"})),
-        ("ht_notify", json!({"title": "done"})),
-        ("ht_screenshot", json!({})),
-    ];
-    for (name, arguments) in calls {
-        figures.median(&format!("MCP: `{name}`"), |_| connection.time("tools/call", call(name, arguments.clone())));
-    }
-    connection.call("tools/call", call("ht_pane_close", json!({"surfaceId": id})));
-    drop(connection);
-    server.wait().unwrap();
 }
 
 fn follow(figures: &mut Figures, session: &Session, connection: &mut Connection) {

@@ -4,6 +4,7 @@
 //! `$PEERS` chooses among `tmux,zellij`, which come from the `PATH`. `$TAU_BINARIES` names a folder with another
 //! build of `tau` and `ht`.
 
+mod agents;
 mod clients;
 mod connection;
 mod features;

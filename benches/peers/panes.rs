@@ -47,6 +47,7 @@ fn run(figures: &mut Figures, peer: Peer, panes: usize) {
         let mut connection = Connection::open(&session);
         viewer.watching(|| {
             figures.median("Socket: list the panes", |_| connection.time("surface.list", json!({})));
+            figures.median("Socket: read the sidebar", |_| connection.time("sidebar.get", json!({})));
             figures.median("Socket: read the screen", |_| connection.time("surface.read_text", json!({})));
             figures.median("Socket: rename a pane", |n| {
                 connection.time("surface.rename", json!({"title": n.to_string()}))
