@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::cell::{Cell, CellFlags, StyleId};
+use crate::pen::slot;
 use crate::unicode::Properties;
 
 /// More than the characters of everyday Chinese.
@@ -22,17 +23,11 @@ const KEY_MASK: u32 = (1 << KEY_BITS) - 1;
 /// By a character's length. No character is longer than four bytes.
 const MASKS: [u32; 6] = [0, 0xff, 0xffff, 0xff_ffff, !0, 0];
 
-#[inline(always)]
-fn slot(key: u32) -> usize {
-    const GOLDEN_RATIO: u32 = 0x9e37_79b9;
-    (key.wrapping_mul(GOLDEN_RATIO) >> (u32::BITS - SLOTS.ilog2())) as usize
-}
-
 /// The cell of the first `len` of `bytes`, if they are one character and it [stands alone](Properties::width_alone).
 #[inline(always)]
 pub(crate) fn decode(bytes: [u8; 4], len: usize) -> Option<Cell> {
     let key = u32::from_le_bytes(bytes) & MASKS[len.min(5)];
-    let slot = &CELLS[slot(key)];
+    let slot = &CELLS[slot(key.into(), 0, SLOTS)];
     let entry = Some(slot.load(Relaxed)).filter(|&entry| entry as u32 == key);
     match entry.unwrap_or_else(|| learn_cell(key, slot)) >> 32 {
         0 => None,
@@ -56,7 +51,7 @@ fn learn_cell(key: u32, slot: &AtomicU64) -> u64 {
 #[inline(always)]
 pub(crate) fn encode(cell: Cell) -> Option<([u8; 4], usize)> {
     let key = !cell.bits() as u32 & KEY_MASK;
-    let slot = &BYTES[slot(key)];
+    let slot = &BYTES[slot(key.into(), 0, SLOTS)];
     let mut entry = slot.load(Relaxed);
     if entry as u32 & KEY_MASK != key {
         entry = learn_bytes(cell, key, slot)?;
