@@ -46,7 +46,6 @@ fn looks(source: &str) -> Vec<Look> {
     for (event, range) in Parser::new(source).into_offset_iter() {
         let part = &source[range.clone()];
         let leading = |marks: &[char]| part.len() - part.trim_start_matches(marks).len();
-        let trailing = |marks: &[char]| part.len() - part.trim_end_matches(marks).len();
         let (tone, modifier, [opening, closing]) = match event {
             Event::Start(Tag::Heading { .. }) => (Some(Tone::Accent), Modifier::BOLD, [heading_mark(part), 0]),
             Event::Start(Tag::Strong) if is_bold_prose(&source[..range.start], part) => (None, Modifier::BOLD, [2, 2]),
