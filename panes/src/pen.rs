@@ -9,7 +9,7 @@ use crate::style::{Attributes, Color, Rgb, Style, Underline};
 pub(crate) struct Pen {
     /// Foreground, background, attributes and underline.
     look: u64,
-    /// Underline colour, protection from selective erasing, and the link's number plus one.
+    /// Underline colour, and the link's number plus one.
     extras: u64,
 }
 
@@ -52,7 +52,6 @@ const BACKGROUND: Field = (26, 26);
 const ATTRIBUTES: Field = (52, 8);
 const UNDERLINE: Field = (60, 3);
 const UNDERLINE_COLOR: Field = (0, 26);
-const PROTECTED: Field = (26, 1);
 const LINK: Field = (32, 32);
 
 #[inline]
@@ -160,14 +159,6 @@ impl Pen {
     #[inline]
     pub fn remove(&mut self, attributes: Attributes) {
         self.look &= !(u64::from(attributes.bits()) << ATTRIBUTES.0);
-    }
-
-    pub fn is_protected(self) -> bool {
-        get(self.extras, PROTECTED) == 1
-    }
-
-    pub fn set_protected(&mut self, is_protected: bool) {
-        set(&mut self.extras, PROTECTED, is_protected.into());
     }
 
     pub fn set_link(&mut self, link: Option<u32>) {

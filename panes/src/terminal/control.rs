@@ -112,8 +112,6 @@ impl Terminal {
             (b'?', 0, last @ (b'h' | b'l')) => each.for_each(|mode| self.set_private_mode(mode, last == b'h')),
             (b'?', 0, b's') => each.for_each(|mode| self.save_mode(mode)),
             (b'?', 0, b'r') => each.for_each(|mode| self.restore_mode(mode)),
-            (b'?', 0, last @ (b'J' | b'K')) => self.erase_unprotected(first, last == b'J'),
-            (0, b'"', b'q') if first <= 2 => self.protect(first == 1),
             (b'?', 0, b'n') => self.report_status(first, true),
             (b'?', 0, b'm') if first == 4 => self.report_modify_other_keys(),
             (b'?', 0, b'u') => self.report_keyboard_flags(),

@@ -80,35 +80,6 @@ impl Terminal {
         (0..self.rows).for_each(|y| self.clear_row(y, blank));
     }
 
-    /// DECSCA.
-    pub(super) fn protect(&mut self, is_protected: bool) {
-        self.caret.pen.set_protected(is_protected);
-        self.template = None;
-    }
-
-    /// DECSED and DECSEL, which leave what was printed under [protection](Self::protect).
-    #[cold]
-    pub(super) fn erase_unprotected(&mut self, mode: u16, whole_display: bool) {
-        let (col, row) = (self.caret.col, self.caret.row);
-        let (rows, own_cols) = match mode {
-            0 => (row..self.rows, col + usize::from(self.caret.pending_wrap)..self.cols),
-            1 => (0..row + 1, 0..col + 1),
-            2 => (0..self.rows, 0..self.cols),
-            _ => return,
-        };
-        for y in rows.filter(|&y| whole_display || y == row) {
-            let Range { mut start, end } = if y == row { own_cols.clone() } else { 0..self.cols };
-            while start < end {
-                let is_protected = |x: &usize| self.tables.pen(self.screen.grid[y].cell(*x).style()).is_protected();
-                let kept = (start..end).find(is_protected).unwrap_or(end);
-                if start < kept {
-                    self.erase(y, start..kept);
-                }
-                start = kept + 1;
-            }
-        }
-    }
-
     /// DECALN.
     pub(super) fn fill_screen(&mut self, cell: Cell) {
         self.end_line_above(0);

@@ -135,7 +135,7 @@ impl Terminal {
             b"s" => format!("{};{}s", self.margins.left + 1, self.margins.right),
             b" q" => format!("{} q", self.cursor_shape),
             b"\"p" => "62;1\"p".into(),
-            b"\"q" => format!("{}\"q", u8::from(self.caret.pen.is_protected())),
+            b"\"q" => "0\"q".into(),
             b"t" => format!("{}t", self.rows),
             b"*|" => format!("{}*|", self.rows),
             b"$|" => format!("{}$|", self.cols),

@@ -32,17 +32,6 @@ fn the_cursor_moves_and_stops_at_the_edges() {
 }
 
 #[test]
-fn selective_erasing_leaves_protected_text() {
-    let form = || term(5, 3).feed("a␛[1\"q␛[mb␛[\"qc\r\nd␛[1\"q界␛[2\"qef\r\ng␛[1\"qh␛[0\"qi␛[2;4H");
-    form().feed("␛[?K").shows("abc/d界/ghi");
-    form().feed("␛[?1K").shows("abc/ 界 f/ghi");
-    form().feed("␛[?J").shows("abc/d界/ h");
-    form().feed("␛[?1J").shows(" b/ 界 f/ghi");
-    form().feed("␛[?2J").shows(" b/ 界/ h");
-    form().feed("␛[2K").shows("abc//ghi");
-}
-
-#[test]
 fn wrapping_waits_for_the_next_character() {
     term(3, 3).feed("abc").cursor(2, 0).feed("\r\nd").shows("abc/d");
     term(3, 3).feed("abc␛[m␛[Kd").shows("abc/d").holds("abcd");
@@ -74,6 +63,7 @@ fn cells_and_lines_are_erased_inserted_and_deleted() {
         ("␛[2T", "//123"),
         ("x␛[b", "123/4xx/789"),
         ("␛#8", "EEE/EEE/EEE"),
+        ("␛[?2J␛[?K", "123/456/789"),
         ("␛[^", "/123/456"),
         ("␛[ @", "23/56/89"),
         ("␛[2 A", "  1/  4/  7"),
