@@ -90,7 +90,7 @@ pub(super) fn rows(source: &str, width: u16) -> Vec<Vec<Span>> {
             }
             looks.resize(shown.len(), own[at]);
         }
-        // A fence.
+        // It had only marks, as an empty heading does.
         if shown.trim().is_empty() && !line.trim().is_empty() {
             continue;
         }

@@ -50,7 +50,7 @@ struct Call {
 }
 
 fn call(session: &mut Session, args: Call) -> Outcome {
-    let params: serde_json::Value = json_input("the params are not valid JSON", &args.params)?;
+    let params: Value = json_input("the params are not valid JSON", &args.params)?;
     let result = session.client()?.call_raw(&args.method, &params)?;
     let result: Value = serde_json::from_str(result.get()).map_err(Failure::error)?;
     session.print(&result, output::default_format)
